@@ -1,0 +1,1 @@
+"""An invented history to try Hindlog on."""
