@@ -91,6 +91,7 @@ IN_CONTEXT = [
             "const accessToken = `§`;",
             "SECRET_KEY = '§'",
             "ENCRYPTION_KEY=§",
+            "signing_key: §",
             "https://example.org/?access_token=§&page=2",
             "https://hooks.slack.com/services/T01/B02/§",
             "deploy --token §",
@@ -100,6 +101,8 @@ IN_CONTEXT = [
     ("API_KEY=§", noise(32, HEX) + "." + noise(16)),
     ("DB_PASSWORD=§", "p@ss&w0rd!"),
     ("DB_PASSWORD=§", "swordfish"),
+    ("DB_PASSWORD=§", "ab(c#d9"),
+    ("SECRET_KEY = '§'", "a$(b3!x{9" + noise(30)),
     ("db:\n  password: §\n", "swordfish"),
     ("login --password §", "swordfish"),
     ('PASSPHRASE="§"', "correct horse battery"),
@@ -111,6 +114,13 @@ HARMLESS = [
     "password = form.password1",
     "password=password2",
     "password: SecretStr",
+    "password=s3_password",
+    "first_pass = 1000",
+    'print(f"password={password!r}")',
+    "/etc/passwd:12:root",
+    '"password": "请输入6位密码"',
+    "密码：8-20位",
+    f'cache_key = "{noise(40, HEX)}"',
     "password: string;",
     "password: required",
     "if password == other1:",
@@ -194,6 +204,11 @@ def test_private_keys(layout):
 
 def test_prose_after_a_cut_off_key_stays():
     assert masked("\n".join([*PEM[:3], "The file ends here."])).endswith("]\nThe file ends here.")
+
+
+def test_a_cut_off_key_does_not_run_into_the_next_json_member():
+    document = {"pem": "\n".join(PEM[:2]), KEY_LINES[1] + '"': 1}
+    assert json.loads(masked(json.dumps(document))).keys() == document.keys()
 
 
 def test_the_salt_changes_the_placeholder():

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import cache
 
 # Raise this with every change to what is masked: archives are then masked again.
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 Match = re.Match[bytes]
 
@@ -43,14 +43,20 @@ def _is(pattern: str, value: bytes) -> bool:
 
 # Judging a value.
 
-_TEMPLATE = r"^(?:\$[A-Za-z_]\w*$|\$env:|%\w+%$|<|\[.*\]$|@\w+@$|__\w+__$)|\$[{(]|\{\{|\{[\w.\[\]!:]*\}|%[(s]"
+_TEMPLATE = (
+    r"^(?:\$[A-Za-z_]\w*$|\$[{(]|\$env:|%\w+%$|%s|<|\{\w|\[.*\]$|@\w+@$|__\w+__$)"
+    r"|\$\{\w+:|\{\{|\{[\w.\[\]!:]*\}|%\(\w+\)s"
+)
 _STAND_IN = r"(?i:^(?:your|example|dummy|placeholder|redacted)|[-_]here$|xxxx|\*\*\*|\.\.\.|…|^(.)\1*+$)"
 _TYPE_OR_STATE = (
     r"(?i:none|null|nil|true|false|undefined|empty|unset|default|required|optional|hidden|missing|invalid"
     r"|unknown|incorrect|expired|enabled|disabled|inherit|include|string|bytes|bytearray|text|bool|boolean"
-    r"|number|integer|object|array|varchar|value|test|bearer|basic|u?int\d+|(?:base|sha|utf|aes)-?\d+)"
+    r"|number|integer|object|array|varchar|value|test|bearer|basic|u?int\d+|(?:base|sha|utf|aes)-?\d+"
+    r"|\d{1,4}(?:[.~-]\d{1,3}){1,2})"
 )
 _NAME_OF_A_SECRET = r"(?i:(?=.*?(?:pass|pwd|secret|token|key|credential))[a-z_.:-]++\d?)"
+_VARIABLE_FOR_A_SECRET = r"(?i:[a-z_]\w{0,30}(?:pass|password|pwd|_pw|secret|token|key))"
+_PURPOSE_OF_A_KEY = r"(?i:(?:private|encryption|signing|master|app|account|auth|subscription).?key|auth$)"
 _LOCATION = r"^(?:~|\.\.?|[A-Za-z]:)[/\\]|^/(?![A-Za-z0-9+/=]{39,}$)|^[a-z]{2,12}://"
 _EXPRESSION = r"^[-!*&@:]*[A-Za-z_$][\w$]*+(?:[(\[<{]|(?:\??\.|->|::)[A-Za-z_])|^[(\[{=>|]|^[!*&:][A-Za-z_]+$"
 _WORDS = r"[-_.]*+(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+(?![a-z]))[-_.]*+(?:\d{1,3}+(?![^-_.A-Z])[-_.]*+)?)++"
@@ -122,13 +128,16 @@ def _is_password(match: Match) -> bool:
     value = match["secret"]
     if not _could_be_secret(value):
         return False
-    if _is_environment_setting(match):
-        return bool(match["quote"]) or not _has(_EXPRESSION, value) or _looks_generated(value)
     if match["quote"]:
-        return b" " not in value and (value.isascii() or _has(r"\d", value))
-    if _has(_EXPRESSION, value):
+        # A label or a message has spaces, or is not in ASCII.
+        return _is_environment_setting(match) or _has(r"^[!-~][^ ]*$", value)
+    if _has(_EXPRESSION, value) and not _has(r"[!@#%^]\w", value[1:]):
         return len(value) >= 32 and _looks_generated(value)
-    return _has(r"\d|\w[!@#$%^&*]+\w", value) or _is_plain_setting(match)
+    if _is_environment_setting(match):
+        return True
+    if _is(_VARIABLE_FOR_A_SECRET, value):
+        return False
+    return _has(r"\d|\w[!@#$%^&*]+\w", value) or _looks_generated(value) or _is_plain_setting(match)
 
 
 def _is_spoken_password(match: Match) -> bool:
@@ -143,8 +152,15 @@ def _is_token(match: Match) -> bool:
     return (is_long_setting or _looks_generated(value)) and _is_password(match)
 
 
-def _is_long_token(match: Match) -> bool:
-    return len(match["secret"]) >= 20 and _looks_generated(match["secret"]) and _is_password(match)
+def _is_cryptographic_key(match: Match) -> bool:
+    """Most things called a key index something, so both the name and the value must say otherwise."""
+    name = _line_before(match) + match["name"]
+    if match["name"].isupper():
+        is_secret_name = not _has(r"(?:PUB|PUBLIC|CACHE|GPG|PRIMARY|IDEMPOTENCY)_KEY", name)
+    else:
+        is_secret_name = _has(_PURPOSE_OF_A_KEY, name)
+    value = match["secret"]
+    return is_secret_name and len(value) >= 16 and _looks_generated(value) and _is_password(match)
 
 
 # Secrets known by their shape. Triggers are case-sensitive.
@@ -170,7 +186,8 @@ _BETWEEN_KEY_LINES = "(?:{}){{0,200}}+".format(
             r"\d{1,7}(?:[:|-]|→|│|(?=\s|\\{1,4}t))",  # a file reader's line number
             r"[\w./-]{1,80}[:-]\d{1,7}[:-]",  # grep's file name and line number
             r"[>#*'|,]|\+(?=\s)|-(?!-)",  # quoting, comments and diffs
-            r'\\"|"\s{0,80}+\+?\s{0,80}+"|",\s{0,80}+"(?=[^"\n]{0,200}+"(?!\s{0,80}+:))',  # a string a line
+            r'\\"|"\s{0,80}+\+?\s{0,80}+"',  # concatenated strings
+            r'",\s{0,80}+"(?=(?:[^"\n\\]|\\.){0,200}+"(?!\s*+:))',  # a list's next string, but no JSON key
             r'(?:Proc-Type|DEK-Info|Version|Comment|Charset): [^\n\\"]{0,120}+',
         )
     )
@@ -266,7 +283,8 @@ def _assigned(triggers: tuple[str, ...], name: str, accepts: Callable[[Match], b
 CONTEXT_RULES = (
     _assigned(
         ("passw", "passphrase", "pwd", "_pass", "secret"),
-        r"passw(?:or)?d|passphrase|pwd|_pass(?:w(?:or)?d|phrase)?|secret",
+        # Neither grep's /etc/passwd:12: nor first_pass = 1000 gives a password.
+        r"_?password|(?<!/)_?passwd|_?passphrase|pwd|(?-i:_PASS)|_pass(?!\W{1,4}\d+\b)|secret",
         _is_password,
     ),
     _assigned(
@@ -289,7 +307,7 @@ CONTEXT_RULES = (
             'auth":',
         ),
         r"(?:[_-]|app|private|account)key|_?auth",
-        _is_long_token,
+        _is_cryptographic_key,
     ),
     _contextual(
         ("密码", "口令", "密钥", "秘钥", "令牌"),
@@ -298,8 +316,8 @@ CONTEXT_RULES = (
     ),
     _contextual(
         ("authorization",),
-        rf"(?i:authorization[\\\"'\]]{{0,3}}{_SPACE}[:=,]?{_SPACE}\\?[\"'`]?(?:bearer|basic|token|bot|apikey) )"
-        r"(?P<secret>[\w.~+/-]{8,}+=*+)",
+        rf"(?i:authorization[\\\"'\]]{{0,3}}{_SPACE}[:=,]?{_SPACE}\\?[\"'`]?"
+        r"(?:bearer|basic|token|bot|apikey) )(?P<secret>[\w.~+/-]{8,}+=*+)",
         lambda match: _is_literal(match) and not _is(r"[A-Za-z][a-z.]*|[A-Z_]+", match["secret"]),
     ),
     _contextual(("bearer ",), r"(?i:bearer) (?P<secret>[\w.~+/-]{16,}+=*+)", _is_generated),
@@ -315,7 +333,8 @@ CONTEXT_RULES = (
     ),
     _contextual(
         ("curl ",),
-        r"curl [^\n]{0,200}?(?<= )(?:-u|--user) \\?[\"']?[\w.@-]{1,80}+:" rf"(?P<secret>{_BARE_VALUE})",
+        r"curl [^\n]{0,200}?(?<= )(?:-u|--user) \\?[\"']?[\w.@-]{1,80}+:"
+        rf"(?P<secret>{_BARE_VALUE})",
         _is_literal,
     ),
     _contextual(("mysql ", "mysqldump "), rf"mysql[^\n|;]{{0,200}}? -p{_VALUE}", _is_literal),
