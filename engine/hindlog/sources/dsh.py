@@ -1,0 +1,343 @@
+"""Reads DeepSeek Harness session logs, formats v0 to v4."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import orjson
+
+from hindlog.sources.dsh_content import Stream, block_texts, message_parts
+from hindlog.sources.lines import Position
+from hindlog.sources.reader import LineReader, Record, State, count, optional_string, string
+from hindlog.sources.records import MAX_SEQ, Part, Request, SessionInfo
+
+NEWEST_VERSION = 4
+_ROLES = {
+    "user/message": "user",
+    "steering/message": "user",
+    "assistant/message": "assistant",
+    "tool/result": "tool",
+    "system/message": "system",
+    "developer/message": "developer",
+}
+_CHUNK_TYPES = ("assistant/chunk", "text-chunks", "reasoning-chunks", "tool-call-chunks")
+_CLOSING_INSTRUCTION = "DSH does not log the closing instruction of a compaction request."
+_FAILED_COMPACTION = "This compaction failed, and DSH does not log what a failed compaction sent."
+
+
+@dataclass(slots=True)
+class DshState(State):
+    header: int | None = None
+    model: str | None = None
+    system_in_context: bool = False
+    inbox: dict[str, list[int]] = field(default_factory=dict)  # Undelivered message ids, and their events.
+    announced: list[int] = field(default_factory=list)  # What the last event said is about to be replaced.
+    announced_at: int = -1
+    unapplied_summary: int | None = None
+    stream_seq: int | None = None
+    stream_time: int = 0
+    stream_start: list[int] = field(default_factory=list)
+    stream_shown: bool = False
+
+
+class DshReader(LineReader[DshState]):
+    state_class = DshState
+    session: SessionInfo
+
+    def __init__(self, path: str, saved: Record | None = None) -> None:
+        super().__init__(path, saved)
+        self._stream = Stream()
+
+    @classmethod
+    def recognises(cls, record: Record) -> bool:
+        return record.get("type") == "session" and "createdAt" in record
+
+    def feed(self, record: Record) -> None:
+        type_ = record["type"]
+        if not self.session:
+            self._start(record)
+            return
+        seq = record.get("seq")
+        width = 1
+        if seq is None:
+            seq, width = record["seq0"], len(record["data"]["dt"]) + 1
+        if seq != self.session.length and not self._accept_out_of_turn(seq):
+            return
+        if type_ in _ROLES or "surfaceOp" in record:
+            self._message(string(type_), seq, record)
+        elif handler := self._HANDLERS.get(type_):
+            handler(self, seq, record)
+        # Only now, so that a record of the wrong shape counts as a lost event.
+        self.session.length = seq + width
+
+    def resume(self, records_from: Callable[[Position], Iterator[Record]]) -> None:
+        if self.state.stream_seq is None:
+            return
+        for record in records_from(Position(*self.state.stream_start)):
+            seq = count(record.get("seq", record.get("seq0")))
+            if seq >= self.session.length:
+                break
+            if seq >= self.state.stream_seq and record.get("type") in _CHUNK_TYPES:
+                self._stream.add(record["type"], record.get("data"))
+
+    def finish(self) -> None:
+        self._show_stream()
+
+    def _start(self, header: Record) -> None:
+        version, created = count(header.get("version")), count(header["createdAt"])
+        parent = optional_string(header.get("parentSession"))
+        self.session = SessionInfo(
+            agent="dsh",
+            id=string(header["id"]),
+            incarnation=str(created),
+            created=created,
+            updated=created,
+            project=optional_string(header.get("cwd")),
+            parent=parent,
+            relation="subagent" if header.get("origin") == "subagent" else "fork" if parent else None,
+            inherited_below=count(header.get("seedLength")),
+            generation=version,
+        )
+        if version > NEWEST_VERSION:
+            self.report(
+                f"DSH format v{version} is newer than v{NEWEST_VERSION}, the newest that Hindlog knows: "
+                "it was read as far as possible; upgrade Hindlog"
+            )
+
+    def _accept_out_of_turn(self, seq: object) -> bool:
+        expected = self.session.length
+        if type(seq) is not int or not 0 <= seq < MAX_SEQ:
+            raise ValueError
+        if seq < expected:
+            self.report(f"event {seq} comes again or out of order, and was skipped")
+            return False
+        # A replacement always follows the event that announces it, so one lost event cannot hide both.
+        doubted = self.context.seqs if seq - expected > 1 else self._announced_for(expected)
+        doubted = sorted(set(doubted).intersection(self.context.seqs))
+        self.context.doubt(doubted)
+        missing = f"event {expected} is" if seq - expected == 1 else f"events {expected} to {seq - 1} are"
+        self.report(f"{missing} missing" + (", so some labels are unknown" if doubted else ""))
+        self.session.length = seq
+        return True
+
+    def _announced_for(self, seq: int) -> list[int]:
+        return self.state.announced if self.state.announced_at == seq - 1 else []
+
+    def _message(self, type_: str, seq: int, record: Record) -> None:
+        data = record["data"]
+        message = data.get("message", data)
+        role = _ROLES.get(type_) or optional_string(message.get("role"))
+        parts = message_parts(self, role, message)
+        message_id = optional_string(message.get("id"))
+        operation = record.get("surfaceOp")
+        if operation == "append":
+            self.context.append(seq, seq)
+        elif operation:
+            reason = {"tool": "pruned", "user": "compacted"}.get(role or "", "replaced")
+            self._replace(seq, operation, reason)
+        self.add_event(seq, type_, role, count(record.get("time")), message_id, parts)
+        if role == "assistant":
+            self._drop_stream()
+            self._cut_request(seq, data.get("usage"))
+        elif role == "user":
+            self._deliver(str(message_id))
+            if self.state.unapplied_summary == seq - 1:
+                self.retract(seq - 1)
+        elif role == "system":
+            self.state.system_in_context = True
+
+    def _replace(self, seq: int, operation: Any, reason: str) -> None:
+        seqs = self.context.seqs
+        ends = operation if isinstance(operation, dict) and operation.get("op") == "replace" else {}
+        first, last = (ends.get(f"{end}Seq", ends.get(end)) for end in ("start", "end"))
+        start = seqs.index(first) if first in seqs else None
+        stop = seqs.index(last) + 1 if last in seqs else None
+        if start is not None and stop is not None:
+            if start < stop:
+                self.context.replace(start, stop, seq, reason)
+                return
+            start = stop = None
+        self.report(
+            f"event {seq} replaces a range whose ends are not in the context; some labels are unknown"
+        )
+        self.context.insert_unsure(seq, start or 0, stop or len(seqs))
+
+    def _log_only(self, seq: int, record: Record, role: str | None, parts: list[Part]) -> None:
+        if any(part.text for part in parts):
+            self.add_event(seq, record["type"], role, count(record.get("time")), None, parts)
+
+    def _open_request(self, seq: int, record: Record) -> None:
+        self._keep_stream()
+        self.request = Request(seq, "step", model=self.state.model, header=self.state.header)
+        self.add_request(self.request)
+
+    def _cut_request(self, seq: int, usage: object = None) -> None:
+        if request := self.request:
+            request.cut = request.cut or seq
+            _set_usage(request, usage)
+            self.add_request(request)
+
+    def _step_end(self, seq: int, record: Record) -> None:
+        self._keep_stream()
+        self._cut_request(seq)
+        self.request = None
+
+    def _request_header(self, seq: int, record: Record) -> None:
+        header = record["data"]["header"]
+        parts = [Part("tools", orjson.dumps(header.get("tools") or []).decode())]
+        if system := optional_string(header.get("system")):
+            parts.append(Part("system", system))
+        self.state.header, self.state.model = seq, optional_string(header.get("config", {}).get("model"))
+        self._log_only(seq, record, None, parts)
+        if (request := self.request) and request.cut is None:
+            request.header, request.model = seq, self.state.model
+            self.add_request(request)
+
+    def _title_request(self, seq: int, record: Record) -> None:
+        data = record["data"]
+        texts = [text for message in data["messages"] for text in block_texts(message["content"])]
+        parts = [Part("system", string(data.get("system", ""))), *(Part("injected", text) for text in texts)]
+        self._log_only(seq, record, "user", parts)
+        model = optional_string(data.get("route", {}).get("model"))
+        self.add_request(Request(seq, "title", seq, model, header=seq, members=[seq]))
+
+    def _announce(self, seq: int, record: Record) -> None:
+        self.state.announced = [count(hidden) for hidden in record["data"].get("shadowedSeqs", ())]
+        self.state.announced_at = seq
+
+    def _summary(self, seq: int, record: Record) -> None:
+        data, state = record["data"], self.state
+        self._announce(seq, record)
+        if texts := [text for text in block_texts(data["summary"]) if text]:
+            self._log_only(seq, record, "assistant", [Part("summary", text) for text in texts])
+            state.unapplied_summary = seq
+        system = self.context.seqs[:1] if state.system_in_context else []
+        model = optional_string(data.get("model"))
+        members = system + [member for member in state.announced if member not in system]
+        request = Request(seq, "compaction", seq, model, state.header, members, _CLOSING_INSTRUCTION)
+        _set_usage(request, data.get("usage"))
+        self.add_request(request)
+
+    def _compaction_end(self, seq: int, record: Record) -> None:
+        if record["data"].get("error"):
+            self.add_request(Request(seq, "compaction", seq, self.state.model, None, [], _FAILED_COMPACTION))
+
+    def _inbox(self, seq: int, record: Record) -> None:
+        messages = record["data"].get("inserted") or ()
+        parts = [part for message in messages for part in message_parts(self, "user", message)]
+        self._log_only(seq, record, "user", parts)
+        if seq in self.changes.events:
+            for message_id in {str(message.get("id")) for message in messages}:
+                self.state.inbox.setdefault(message_id, []).append(seq)
+
+    def _deliver(self, message_id: str) -> None:
+        inbox = self.state.inbox
+        for copy in inbox.pop(message_id, ()):
+            if not any(copy in waiting for waiting in inbox.values()):
+                self.retract(copy)
+
+    def _chunk(self, seq: int, record: Record) -> None:
+        state = self.state
+        if state.stream_seq is None:
+            state.stream_seq, state.stream_start = seq, list(self.block_start)
+            state.stream_time = count(record.get("time", record.get("time0")))
+            self._cut_request(seq)
+        self._stream.add(record["type"], record["data"])
+
+    def _show_stream(self) -> None:
+        """Store the text that was streamed but has reached no message, as far as it has come."""
+        state = self.state
+        if state.stream_seq is not None and (parts := self._stream.parts()):
+            if state.stream_shown:
+                self.retract(state.stream_seq)
+            self.add_event(state.stream_seq, "assistant/chunk", "assistant", state.stream_time, None, parts)
+            state.stream_shown = True
+
+    def _keep_stream(self) -> None:
+        if self.state.stream_seq is not None:
+            self._show_stream()
+            self.state.stream_shown = False
+            self._drop_stream()
+
+    def _drop_stream(self) -> None:
+        state = self.state
+        if state.stream_seq is not None:
+            if state.stream_shown:
+                self.retract(state.stream_seq)
+            state.stream_seq, state.stream_shown, self._stream = None, False, Stream()
+
+    def _attempt(self, seq: int, record: Record) -> None:
+        stream = Stream()
+        for row in record["data"].get("stream") or ():
+            stream.add(row.get("type"), row)
+        self._log_only(seq, record, "assistant", stream.parts())
+        self._cut_request(seq)
+
+    def _tool_call(self, seq: int, record: Record) -> None:
+        data = record["data"]
+        call_id = optional_string(data.get("callId"))
+        if call_id not in self.state.open_calls:  # Otherwise the assistant's message holds the same call.
+            part = self.call_part(call_id, string(data["name"]), data.get("arguments", ""))
+            self._log_only(seq, record, "assistant", [part])
+
+    def _dispatch(self, seq: int, record: Record) -> None:
+        data = record["data"]
+        call_id = optional_string(data.get("subCallId"))
+        call = self.call_part(call_id, string(data["name"]), data.get("arguments", ""))
+        self._log_only(seq, record, "tool", [call, *self.result_parts(call_id, block_texts(data["content"]))])
+
+    def _todos(self, seq: int, record: Record) -> None:
+        lines = (f"[{todo['status']}] {todo['content']}" for todo in record["data"]["todos"])
+        self._log_only(seq, record, None, [Part("tool-output", "\n".join(lines), "todo")])
+
+    def _turn_end(self, seq: int, record: Record) -> None:
+        self._keep_stream()
+        reason = record["data"].get("reason")
+        if isinstance(reason, dict) and (error := reason.get("error")):
+            self._log_only(seq, record, None, [Part("tool-output", f"error: {error.get('message', '')}")])
+
+    def _title(self, seq: int, record: Record) -> None:
+        data = record["data"]
+        self.set_title(
+            string(data["title"]), optional_string(data.get("source", {}).get("kind")) or "title", 2
+        )
+
+    def _descriptor(self, seq: int, record: Record) -> None:
+        self.set_title(optional_string(record["data"].get("label")) or "", "label", 1)
+
+    def _end_seed(self, seq: int, record: Record) -> None:
+        self._keep_stream()
+        if record["data"].get("inherited"):
+            self.session.inherited_below = seq
+
+    _HANDLERS: ClassVar[dict[str, Callable[["DshReader", int, Record], None]]] = {
+        **dict.fromkeys(_CHUNK_TYPES, _chunk),
+        "step/start": _open_request,
+        "llm/retry-started": _open_request,
+        "step/end": _step_end,
+        "turn/end": _turn_end,
+        "request/header": _request_header,
+        "assistant/attempt": _attempt,
+        "agent/inbox/spliced": _inbox,
+        "tool/call": _tool_call,
+        "tool/ptc-dispatch": _dispatch,
+        "tool/code-dispatch": _dispatch,
+        "todo/write": _todos,
+        "compaction/prune": _announce,
+        "compact/prune": _announce,
+        "compaction/summary": _summary,
+        "compact/summary": _summary,
+        "compaction/end": _compaction_end,
+        "compact/end": _compaction_end,
+        "session/title": _title,
+        "session/title-llm-request": _title_request,
+        "session/end-seed": _end_seed,
+        "subagent/descriptor": _descriptor,
+    }
+
+
+def _set_usage(request: Request, usage: object) -> None:
+    if isinstance(usage, dict):
+        request.cached_tokens = cached = count(usage.get("cacheReadTokens"))
+        request.input_tokens = count(usage.get("inputTokens")) + cached + count(usage.get("cacheWriteTokens"))
+        request.output_tokens = count(usage.get("outputTokens"))
