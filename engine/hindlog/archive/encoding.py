@@ -1,0 +1,154 @@
+"""Turns what a reader found into rows: masks, hashes, packs and tokenises. Runs in the workers."""
+
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass, field
+from typing import Any, NamedTuple
+
+import orjson
+import xxhash
+
+from hindlog.archive.texts import CALL, HIDDEN, KIND_CLASSES, Packer
+from hindlog.paths import is_within
+from hindlog.sources.discovery import LogFile
+from hindlog.sources.formats import read_log
+from hindlog.sources.records import LOG_ONLY, Changes, Label, Reading, SessionInfo, Title
+from hindlog.text.calls import readable_call, rewrite_arguments
+from hindlog.text.secrets import Masker
+from hindlog.text.tokens import index_tokens
+
+Row = tuple[Any, ...]
+
+_TITLE_CHARACTERS = 100
+_REMEMBERED_TEXTS = 100_000
+_NEVER_SENT = Label(LOG_ONLY)
+
+
+class Job(NamedTuple):
+    log: LogFile
+    cursor: bytes | None
+    unread_bytes: int
+
+
+class Policy(NamedTuple):
+    """What must not reach the archive as it is."""
+
+    salt: bytes
+    excluded_folders: list[str]
+
+
+class NewText(NamedTuple):
+    digest: bytes
+    text_class: int
+    body: str | bytes
+    tokens: bytes
+
+
+@dataclass(slots=True)
+class Piece:
+    """One stretch of one log, ready to be written. Rows hold seqs and text hashes in place of ids."""
+
+    log: LogFile
+    problems: list[str]
+    failed: bool = False  # The file could not be read, so what is stored of it stays as it is.
+    excluded: bool = False
+    fresh: bool = False
+    done: bool = True
+    progress: int = 0
+    cursor: bytes | None = None
+    session: SessionInfo | None = None
+    title: Title | None = None
+    texts: list[Row] = field(default_factory=list)
+    secrets: list[Row] = field(default_factory=list)
+    events: list[Row] = field(default_factory=list)
+    parts: list[Row] = field(default_factory=list)
+    relabels: list[Row] = field(default_factory=list)
+    spans: list[Row] = field(default_factory=list)
+    departures: list[Row] = field(default_factory=list)
+    retractions: list[int] = field(default_factory=list)
+    requests: list[Row] = field(default_factory=list)
+
+
+class Encoder:
+    """Sends each text's body and tokens once; the writer finds a repeat by its hash."""
+
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._masker = Masker(policy.salt)
+        self._packer = Packer()
+        self._sent: dict[bytes, bytes] = {}
+
+    def pieces(self, job: Job) -> Iterator[Piece]:
+        try:
+            for reading in read_log(job.log.path, job.cursor):
+                if reading.session and self._is_excluded(reading.session):
+                    yield Piece(job.log, [], excluded=True, fresh=True, progress=job.log.size)
+                    return
+                yield self._piece(job.log, reading)
+        except FileNotFoundError:
+            yield Piece(job.log, ["vanished before it could be read"], failed=True)
+        except OSError as error:
+            yield Piece(job.log, [f"cannot be read: {error.strerror or error}"], failed=True)
+
+    def encode_text(self, text: str, text_class: int, is_call: bool) -> NewText:
+        masked = self._masker.mask(encoded := text.encode())
+        if masked is not encoded:
+            text = masked.decode()
+        searched = text
+        if is_call:
+            searched = readable_call(text)
+            # JSON's escapes can hide a secret from the rules.
+            if "\\" in text and self._masker.mask_text(searched) != searched:
+                text = rewrite_arguments(text, self._masker.mask_text)
+                searched, masked = readable_call(text), text.encode()
+        tokens = index_tokens(searched if text_class == CALL else text)
+        digest = xxhash.xxh3_128_digest(masked, text_class)
+        return NewText(digest, text_class, self._packer.pack(text, masked), tokens)
+
+    def take_secrets(self) -> list[Row]:
+        secrets = list(self._masker.found.items())
+        self._masker.found.clear()
+        return secrets
+
+    def _is_excluded(self, session: SessionInfo) -> bool:
+        return any(is_within(session.project or "", folder) for folder in self._policy.excluded_folders)
+
+    def _piece(self, log: LogFile, reading: Reading) -> Piece:
+        changes = reading.changes
+        piece = Piece(
+            log, reading.problems, fresh=reading.fresh, done=reading.done, progress=reading.progress
+        )
+        if reading.session:
+            piece.session, piece.cursor = SessionInfo(*astuple(reading.session)), reading.cursor
+        if title := changes.title:
+            line = " ".join(self._masker.mask_text(title.text).split())
+            piece.title = title._replace(text=line[:_TITLE_CHARACTERS])
+        self._add_events(piece, changes)
+        piece.relabels = [(*label, seq) for seq, label in changes.labels.items() if seq not in changes.events]
+        piece.spans = [tuple(span) for span in changes.spans]
+        piece.departures, piece.retractions = list(changes.departures), changes.retractions
+        piece.requests = [
+            (
+                *(r.seq, r.purpose, r.cut, r.model, r.header),
+                None if r.members is None else orjson.dumps(r.members).decode(),
+                *(r.note, r.response_id, r.input_tokens, r.cached_tokens, r.output_tokens),
+            )
+            for r in changes.requests.values()
+        ]
+        piece.secrets = self.take_secrets()
+        return piece
+
+    def _add_events(self, piece: Piece, changes: Changes) -> None:
+        sent, labels = self._sent, changes.labels
+        if len(sent) > _REMEMBERED_TEXTS:
+            sent.clear()
+        for seq, type_, role, time, message_id, parts in changes.events.values():
+            piece.events.append((seq, type_, role, time, message_id, *labels.get(seq, _NEVER_SENT)))
+            for position, (kind, text, tool, call_id, own) in enumerate(parts):
+                text_class = HIDDEN if own else KIND_CLASSES[kind]
+                key = xxhash.xxh3_128_digest(text.encode(), text_class)
+                digest = sent.get(key)
+                if digest is None:
+                    new = self.encode_text(text, text_class, kind == "tool-call")
+                    digest = sent[key] = new.digest
+                    piece.texts.append(tuple(new))
+                piece.parts.append((seq, position, kind, tool, call_id, digest))

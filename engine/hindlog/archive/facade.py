@@ -1,0 +1,157 @@
+"""The archive as the command line, the web pages, the agents' tools and users' programs see it."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Self
+
+from hindlog.archive.filters import Choice, make_filters
+from hindlog.archive.mirror import IngestReport, Mirror, Progress
+from hindlog.archive.references import find_event, find_session
+from hindlog.database import open_database, storage_errors
+from hindlog.errors import InputError
+from hindlog.paths import StrPath, hindlog_home
+from hindlog.text.times import Moment
+
+if TYPE_CHECKING:
+    from hindlog.archive.health import Health
+    from hindlog.archive.reading import Transcript
+    from hindlog.archive.requests import Prompt, Request
+    from hindlog.archive.search.hits import SearchResult
+    from hindlog.archive.sessions import Session
+    from hindlog.archive.sql import Rows
+
+FORMAT_VERSION = 1
+
+
+class Archive:
+    """One connection to an archive, for one thread. It ingests only when asked to.
+
+    Each method imports what it needs, because a command's run time is mostly imports.
+    """
+
+    def __init__(self, home: StrPath | None = None) -> None:
+        self.home = hindlog_home(home)
+        self.path = self.home / "archive.db"
+        self._db = open_database(self.path, FORMAT_VERSION)
+        self.mirror = Mirror(self._db, self.path)
+        self._complete = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """One consistent view, whatever an ingest commits meanwhile."""
+        with storage_errors(self.path):
+            self._db.execute("SAVEPOINT reading")
+            try:
+                yield self._db
+            finally:
+                if self._db.in_transaction:
+                    self._db.execute("RELEASE reading")
+
+    def ingest(
+        self, paths: StrPath | Iterable[StrPath] = (), progress: Progress | None = None
+    ) -> IngestReport:
+        """Read these files and folders and remember them; with none, sweep all that are known."""
+        return self.mirror.ingest(
+            paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths], progress
+        )
+
+    def catch_up(self, progress: Progress | None = None) -> bool:
+        """Read what is new if that can be done at once, and say whether the archive is now complete."""
+        with storage_errors(self.path):
+            self._complete = self.mirror.catch_up(progress)
+        return self._complete
+
+    def search(
+        self,
+        query: str,
+        *,
+        surface: Choice = None,
+        kind: Choice = None,
+        session: str | None = None,
+        project: StrPath | None = None,
+        agent: Choice = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        without: Choice = None,
+        by_session: bool = False,
+        limit: int = 10,
+        offset: int = 0,
+    ) -> "SearchResult":
+        from hindlog.archive.search.run import run_search
+
+        if limit < 0 or offset < 0:
+            raise InputError("The limit and the offset cannot be negative.")
+        with self.reading() as db:
+            filters = make_filters(
+                db,
+                surface=surface,
+                kind=kind,
+                agent=agent,
+                session=session,
+                project=project,
+                since=since,
+                until=until,
+                without=without,
+            )
+            result = run_search(db, query, filters, by_session, limit, offset)
+        return result._replace(complete=result.complete and self._complete)
+
+    def sessions(
+        self,
+        *,
+        project: StrPath | None = None,
+        agent: Choice = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        limit: int | None = None,
+    ) -> list["Session"]:
+        """Sessions, the most recently active first."""
+        from hindlog.archive.sessions import list_sessions
+
+        with self.reading() as db:
+            return list_sessions(
+                db, make_filters(db, agent=agent, project=project, since=since, until=until), limit
+            )
+
+    def show(
+        self, reference: str, *, around: int = 3, summaries: bool = False, reveal: bool = False
+    ) -> "Transcript":
+        """A whole session, or for `SESSION:SEQ` that event with `around` others on each side."""
+        from hindlog.archive.reading import read_transcript
+
+        with self.reading() as db:
+            return read_transcript(db, find_event(db, reference), around, summaries, reveal)
+
+    def requests(self, session: str) -> list["Request"]:
+        from hindlog.archive.requests import list_requests
+
+        with self.reading() as db:
+            return list_requests(db, find_session(db, session))
+
+    def prompt(self, session: str, number: int, *, reveal: bool = False) -> "Prompt":
+        """Request `number`, counted from 1, as it was sent."""
+        from hindlog.archive.requests import build_prompt
+
+        with self.reading() as db:
+            return build_prompt(db, find_session(db, session), number, reveal)
+
+    def sql(self, query: str) -> "Rows":
+        """Run one read-only statement."""
+        from hindlog.archive.sql import run_sql
+
+        return run_sql(self.path, query)
+
+    def health(self) -> "Health":
+        from hindlog.archive.health import examine
+
+        return examine(self._db, self.mirror)

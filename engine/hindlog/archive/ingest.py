@@ -1,0 +1,81 @@
+"""Reads a backlog into the archive. The caller holds the writer's lock."""
+
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from hindlog.archive.backlog import Backlog
+from hindlog.archive.copies import merge_staged
+from hindlog.archive.encoding import Job, Policy
+from hindlog.archive.pool import decode
+from hindlog.archive.text_store import delete_unused, get_meta, rebuild_index
+from hindlog.archive.writer import Writer
+from hindlog.config import Settings
+from hindlog.database import transaction
+from hindlog.paths import project_folders
+from hindlog.sources.discovery import LogFile
+from hindlog.text.tokens import INDEX_VERSION
+
+Progress = Callable[[int, int], None]
+
+_COMMIT_SECONDS = 2.0
+
+
+def load_policy(db: sqlite3.Connection, settings: Settings) -> Policy:
+    (salt,) = db.execute("SELECT original FROM secrets WHERE placeholder = 'salt'").fetchone()
+    excluded = [folder for project in settings.ingest.exclude_projects for folder in project_folders(project)]
+    return Policy(bytes.fromhex(salt), excluded)
+
+
+def read_backlog(
+    db: sqlite3.Connection, settings: Settings, backlog: Backlog, progress: Progress | None
+) -> tuple[int, int]:
+    """Returns how many sessions and events were added or changed."""
+    db.execute("PRAGMA cache_size = -32000")
+    db.execute("PRAGMA journal_size_limit = 8000000")
+    writer, policy = Writer(db), load_policy(db, settings)
+    with transaction(db):
+        if get_meta(db, "index_version") != INDEX_VERSION:
+            rebuild_index(db)
+        for path in backlog.vanished:
+            _forget_log(db, path)
+    jobs = [_job(db, log) for log in backlog.changed]
+    behind = {job.log.path: job.log.size - job.unread_bytes for job in jobs}
+    total, read = sum(job.unread_bytes for job in jobs), 0
+    with closing(decode(policy, jobs)) as pieces, transaction(db):
+        commit_at = time.monotonic() + _COMMIT_SECONDS
+        for piece in pieces:
+            writer.write(piece)
+            if time.monotonic() > commit_at:
+                db.commit()
+                db.execute("BEGIN IMMEDIATE")
+                commit_at = time.monotonic() + _COMMIT_SECONDS
+            if progress:
+                read += piece.progress - behind[piece.log.path]
+                behind[piece.log.path] = piece.progress
+                progress(read, total)
+        delete_unused(db, writer.maybe_unused_texts | merge_staged(db))
+    return len(writer.changed_sessions), writer.changed_events
+
+
+def _job(db: sqlite3.Connection, log: LogFile) -> Job:
+    cursor, progress = db.execute(
+        "SELECT c.cursor, l.progress FROM logs l JOIN cursors c ON c.log_id = l.id WHERE l.path = ?",
+        (log.path,),
+    ).fetchone() or (None, 0)
+    return Job(log, cursor, log.size - progress if cursor and progress < log.size else log.size)
+
+
+def _forget_log(db: sqlite3.Connection, path: str) -> None:
+    """The session stays. Its other copies are read again, since one of them may now own it."""
+    for log_id, session_id in db.execute(
+        "SELECT id, session_id FROM logs WHERE path = ?", (path,)
+    ).fetchall():
+        db.execute("DELETE FROM cursors WHERE log_id = ?", (log_id,))
+        db.execute("DELETE FROM logs WHERE id = ?", (log_id,))
+        db.execute(
+            "UPDATE logs SET signature = NULL WHERE session_id = (SELECT id FROM sessions"
+            " WHERE id = ? AND path = ?)",
+            (session_id, path),
+        )

@@ -1,0 +1,1 @@
+"""Search: the index proposes candidates, each is placed under the filters, and a bounded pool is ranked."""

@@ -1,0 +1,151 @@
+"""Asks the index for the texts that are worth a closer look, the most promising first."""
+
+import json
+import math
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+
+from hindlog.archive.filters import Filters, part_conditions, session_conditions
+from hindlog.archive.keys import within_session
+from hindlog.archive.texts import CLASS_MASK, HIDDEN, KIND_CLASSES, SAID
+from hindlog.text.query import Query, match_all, parse_query
+
+CLASS_WEIGHTS = (1.0, 0.55, 0.6, 0.5)
+
+# BM25 costs thirty times as much as listing a match, so it is run on the newest so many at a time.
+_SCORED_AT_ONCE = 2500
+_LONGEST_POSTINGS = 6000
+_SELECTING_POSTINGS = 3000
+# Filters that leave at most so many events are applied inside the index's query.
+_NARROW_EVENTS = 60_000
+
+
+class Candidates:
+    def __init__(self, db: sqlite3.Connection, query: Query, filters: Filters) -> None:
+        self._db, self._query = db, query
+        self._is_filtered = filters != Filters()
+        self.classes = {KIND_CLASSES[kind] for kind in filters.kinds} or set(range(HIDDEN))
+        if {"tool-call", "tool-output"} & set(filters.kinds):
+            self.classes.add(HIDDEN)  # Hindlog's own calls and results.
+        self.allowed = _narrowed(db, filters)
+        unwanted = [match for word in filters.without if (match := match_all(parse_query(word).groups))]
+        self.unwanted = " OR ".join(f"({match})" for match in unwanted)
+        (last_id,) = db.execute("SELECT coalesce(max(id), 0) FROM texts").fetchone()
+        self._last_id, self._text_count = last_id, last_id // (CLASS_MASK + 1)
+        self.postings: list[set[int]] = []
+        self.weights = [1.0] * len(query.words)
+        self._seen: set[int] = set()
+
+    def load_postings(self) -> None:
+        """Learn which texts hold each word, and so how rare it is. Of a common word, only the newest."""
+        limit = -1 if self._is_filtered else _LONGEST_POSTINGS
+        self.weights = []
+        for word in self._query.words:
+            ids = self.matching(word.match, limit)
+            frequency: float = len(ids)
+            if len(ids) == limit:
+                frequency = min(self._text_count, limit * self._last_id / (self._last_id - ids[-1] + 1))
+            self.postings.append(set(ids))
+            self.weights.append(math.log(1 + (self._text_count - frequency + 0.5) / (frequency + 0.5)))
+
+    def matching(self, match: str, limit: int = -1) -> list[int]:
+        (listed,) = self._db.execute(
+            "SELECT json_group_array(rowid) FROM"
+            " (SELECT rowid FROM texts_fts WHERE texts_fts MATCH ? ORDER BY rowid DESC LIMIT ?)",
+            (match, limit),
+        ).fetchone()
+        ids: list[int] = json.loads(listed)
+        return ids
+
+    def with_all_words(self) -> Iterator[int]:
+        match = match_all(self._query.groups)
+        if self.unwanted:
+            match = f"({match}) NOT ({self.unwanted})"
+        lanes = {SAID: self._last_id, CLASS_MASK: self._last_id}
+        while lanes:
+            scored = self._newest(match, self.classes, lanes[CLASS_MASK])
+            if len(scored) < _SCORED_AT_ONCE:
+                lanes = {}
+            else:
+                lanes[CLASS_MASK] = scored[-1][0] - 1
+                # Tool output would crowd out what was said, so that is looked for further back.
+                if SAID in lanes and {SAID} < self.classes:
+                    said = self._newest(match, {SAID}, min(lanes.values()))
+                    lanes[SAID] = said[-1][0] - 1 if len(said) == _SCORED_AT_ONCE else 0
+                    scored += said
+            scored.sort(key=lambda row: row[1] * CLASS_WEIGHTS[row[0] & CLASS_MASK])
+            for text_id, _ in scored:
+                if text_id not in self._seen:
+                    self._seen.add(text_id)
+                    yield text_id
+
+    def with_some_words(self) -> Iterator[int]:
+        """The rest, by the weight of the words that each holds. Rare words select first."""
+        allowed = self.allowed
+        if quoted := match_all([group for group in self._query.groups if all(t.is_quoted for t in group)]):
+            holding = set(self.matching(quoted))
+            allowed = holding if allowed is None else allowed & holding
+        if self.unwanted:
+            self._seen.update(self.matching(self.unwanted))
+        waiting = sorted(self.postings, key=len, reverse=True)
+        if quoted and allowed is not None:
+            waiting = [allowed]
+        while waiting:
+            chosen = set(waiting.pop())
+            while waiting and len(chosen) + len(waiting[-1]) <= _SELECTING_POSTINGS:
+                chosen |= waiting.pop()
+            chosen = (chosen if allowed is None else chosen & allowed) - self._seen
+            self._seen |= chosen
+            scores = dict.fromkeys(sorted(chosen, reverse=True), 0.0)
+            for postings, weight in zip(self.postings, self.weights, strict=True):
+                for text_id in chosen & postings:
+                    scores[text_id] += weight
+            ranked = sorted(scores, key=lambda id_: -scores[id_] * CLASS_WEIGHTS[id_ & CLASS_MASK] ** 0.5)
+            yield from (text_id for text_id in ranked if text_id & CLASS_MASK in self.classes)
+
+    def _newest(self, match: str, classes: set[int], below: int) -> list[tuple[int, float]]:
+        narrowing = "" if self.allowed is None else "AND +rowid IN (SELECT value FROM json_each(:allowed))"
+        return self._db.execute(
+            "SELECT rowid, bm25(texts_fts) FROM texts_fts WHERE texts_fts MATCH :match AND rowid <= :below"
+            f" AND :classes >> (rowid & {CLASS_MASK}) & 1 {narrowing} ORDER BY rowid DESC"
+            f" LIMIT {_SCORED_AT_ONCE}",
+            {
+                "match": match,
+                "below": below,
+                "classes": sum(1 << text_class for text_class in classes),
+                "allowed": json.dumps(list(self.allowed or ())),
+            },
+        ).fetchall()
+
+
+def _narrowed(db: sqlite3.Connection, filters: Filters) -> set[int] | None:
+    """The texts that pass the filters, if those leave few enough sessions to list them quickly."""
+    conditions, values = session_conditions(filters)
+    if not values:
+        return None
+    (events,) = db.execute(f"SELECT total(length) FROM sessions s WHERE {conditions}", values).fetchone()
+    if events > _NARROW_EVENTS:
+        return None
+    conditions, values = part_conditions(filters)
+    (listed,) = db.execute(
+        "SELECT json_group_array(p.text_id) FROM sessions s CROSS JOIN parts p ON"
+        f" {within_session('p.event_id', 's.id')}"
+        f" LEFT JOIN events e ON e.id = p.event_id WHERE {conditions}",
+        values,
+    ).fetchone()
+    return set(json.loads(listed))
+
+
+def stems_of(words: list[str]) -> dict[str, str]:
+    """Ask FTS5's own stemmer, so that highlighting agrees with the index."""
+    words = [word for word in words if word.isascii()]
+    if not words:
+        return {}
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(
+            "CREATE VIRTUAL TABLE words USING fts5 (word, content='', columnsize=0, tokenize='porter ascii')"
+        )
+        db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab (words, instance)")
+        db.execute("INSERT INTO words (rowid, word) VALUES (1, ?)", (" ".join(words),))
+        return {words[offset]: stem for stem, offset in db.execute("SELECT term, offset FROM stems")}

@@ -1,0 +1,117 @@
+"""Runs one search.
+
+Candidates are ranked in pools of a fixed size, one pool after another, so a later page never changes
+an earlier one and no filter is applied after a cut.
+"""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain, islice
+from typing import NamedTuple
+
+from hindlog.archive.filters import Filters
+from hindlog.archive.search.candidates import Candidates, stems_of
+from hindlog.archive.search.hits import Hit, make_hit
+from hindlog.archive.search.places import Place, find_places, one_per_session
+from hindlog.archive.search.ranking import Ranker
+from hindlog.archive.texts import CALL, CLASS_MASK, readable, unpack
+from hindlog.text.matching import Matcher, Span
+from hindlog.text.query import Query
+from hindlog.text.snippets import best_window, snippet, unfolded
+from hindlog.text.tokens import fold
+
+POOL_SIZE = 40
+# How many texts are opened in search of punctuation that the index does not hold, as in `C++`.
+_LITERAL_SCAN = 1500
+
+
+class Text:
+    def __init__(self, db: sqlite3.Connection, text_id: int, matcher: Matcher) -> None:
+        (body,) = db.execute("SELECT body FROM texts WHERE id = ?", (text_id,)).fetchone()
+        self.readable = readable(unpack(body), text_id & CLASS_MASK == CALL)
+        self.folded = fold(self.readable)
+        self.literals = matcher.literal_spans(self.folded)
+        self._matcher = matcher
+
+    @cached_property
+    def occurrences(self) -> list[list[Span]]:
+        return self._matcher.occurrences(self.folded)
+
+
+class Found(NamedTuple):
+    text: Text
+    places: list[Place]
+    partial: bool
+
+
+class Ranked(NamedTuple):
+    score: float
+    place: Place
+    found: Found
+
+
+class Search:
+    def __init__(self, db: sqlite3.Connection, query: Query, filters: Filters, by_session: bool) -> None:
+        self._db, self._query, self._filters, self._by_session = db, query, filters, by_session
+        self._matcher = Matcher(query, stems_of([word.text for word in query.words]))
+        self._candidates = Candidates(db, query, filters)
+        self._ranker = Ranker(db, self._matcher, self._candidates)
+        self._shown: set[int] = set()
+
+    def ranked(self) -> Iterator[Ranked]:
+        if len(self._query.words) > 1:
+            self._candidates.load_postings()
+        whole = self._literals_first(self._open(self._candidates.with_all_words(), partial=False))
+        found = chain(whole, self._open(self._candidates.with_some_words(), partial=True))
+        ceiling = float("inf")
+        while pool := list(islice(found, POOL_SIZE)):
+            for ranked in self._rank(pool):
+                key = ranked.place.session_id if self._by_session else ranked.place.event_id
+                if key not in self._shown:
+                    self._shown.add(key)
+                    ceiling = min(ceiling, ranked.score)
+                    yield ranked._replace(score=ceiling)
+
+    def hit(self, ranked: Ranked) -> Hit:
+        text, weights = ranked.found.text, self._candidates.weights
+        literals = [[span] for span in text.literals]
+        window = best_window(
+            [*text.occurrences, *literals], [*weights, *[max(weights, default=1.0)] * len(literals)]
+        )
+        line = snippet(text.readable, unfolded(window, text.readable, text.folded))
+        copies = sum(not place.inherited for place in ranked.found.places) or 1
+        return make_hit(self._db, ranked.place, line, ranked.score, ranked.found.partial, copies)
+
+    def _open(self, text_ids: Iterator[int], partial: bool) -> Iterator[Found]:
+        """The candidates that pass the filters and really hold what was quoted."""
+        while batch := list(islice(text_ids, POOL_SIZE)):
+            for text_id, places in find_places(self._db, batch, self._filters).items():
+                if self._by_session and all(place.session_id in self._shown for place in places):
+                    continue
+                text = Text(self._db, text_id, self._matcher)
+                if not self._matcher.holds_quotes(text.folded):
+                    continue
+                is_whole = not partial and self._matcher.holds_prefixes(text.folded)
+                if is_whole or any(text.occurrences):
+                    yield Found(text, places, not is_whole)
+
+    def _literals_first(self, found: Iterator[Found]) -> Iterator[Found]:
+        others = []
+        for each in islice(found, _LITERAL_SCAN):
+            if len(each.text.literals) == self._matcher.literal_count:
+                yield each
+            else:
+                others.append(each)
+        yield from others
+        yield from found
+
+    def _rank(self, pool: Iterable[Found]) -> list[Ranked]:
+        ranked = []
+        for found in pool:
+            text = found.text
+            for place in one_per_session(found.places) if self._by_session else found.places[:1]:
+                score = self._ranker.score(place, text.folded, text.occurrences)
+                tier = 0 if found.partial else 1 + (len(text.literals) == self._matcher.literal_count)
+                ranked.append(Ranked(tier + score / (1 + score), place, found))
+        return sorted(ranked, key=lambda each: (-each.score, -each.place.time))

@@ -1,0 +1,76 @@
+"""Connections for other people's SQL: they can write nothing, and cannot see the secrets."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hindlog.archive.texts import unpack
+from hindlog.errors import InputError
+from hindlog.text.query import match_all, parse_query
+
+HIDDEN_TABLES = frozenset({"secrets", "sqlite_dbpage", "sqlite_dbdata"})
+_READING = {
+    sqlite3.SQLITE_SELECT,
+    sqlite3.SQLITE_FUNCTION,
+    sqlite3.SQLITE_RECURSIVE,
+    sqlite3.SQLITE_TRANSACTION,
+}
+_DESCRIBING_PRAGMAS = {
+    "foreign_key_list",
+    "index_info",
+    "index_list",
+    "index_xinfo",
+    "table_info",
+    "table_xinfo",
+}
+_QUERYING_PRAGMAS = {
+    "compile_options",
+    "data_version",
+    "database_list",
+    "page_size",
+    "schema_version",
+    "user_version",
+}
+
+
+class Rows(NamedTuple):
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+
+def fence(connection: sqlite3.Connection) -> None:
+    connection.create_function("unpack", 1, unpack, deterministic=True)
+    connection.create_function("fts_query", 1, _fts_query, deterministic=True)
+    connection.execute("PRAGMA query_only = 1")
+    connection.set_authorizer(_authorize)
+
+
+def run_sql(path: Path, query: str) -> Rows:
+    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as connection:
+        fence(connection)
+        connection.set_progress_handler(lambda: None, 100_000)  # Gives Python a turn, so Ctrl-C is heard.
+        try:
+            cursor = connection.execute(query)
+            return Rows([column[0] for column in cursor.description or ()], cursor.fetchall())
+        except (sqlite3.Error, ValueError) as error:
+            refused = "authoriz" in str(error) or "readonly" in str(error)
+            raise InputError(
+                f"SQL error: {error}." + (" Only reading is allowed." if refused else "")
+            ) from error
+
+
+def _fts_query(text: object) -> str:
+    return match_all(parse_query(str(text)).groups) or '""'
+
+
+def _authorize(action: int, name: str | None, detail: str | None, *_: str | None) -> int:
+    if action == sqlite3.SQLITE_READ:
+        return sqlite3.SQLITE_IGNORE if name in HIDDEN_TABLES else sqlite3.SQLITE_OK
+    if action == sqlite3.SQLITE_PRAGMA:
+        pragma = (name or "").lower()
+        allowed = pragma in _DESCRIBING_PRAGMAS or (pragma in _QUERYING_PRAGMAS and detail is None)
+    else:
+        # SQLite asks for this update whenever it connects a virtual table; `query_only` refuses real ones.
+        allowed = action in _READING or (action == sqlite3.SQLITE_UPDATE and name == "sqlite_master")
+    return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY

@@ -1,0 +1,65 @@
+"""Adds texts to the archive and its index, and takes them out again."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from hindlog.archive.texts import CLASS_MASK, tokens_of, unpack
+from hindlog.text.tokens import INDEX_VERSION
+
+_LOOKUP_SIZE = 256
+_LOOKUP = f"SELECT hash, id FROM texts WHERE hash IN ({','.join('?' * _LOOKUP_SIZE)})"
+_INDEX = "INSERT INTO texts_fts (rowid, tokens) VALUES (?, ?)"
+
+
+def get_meta(db: sqlite3.Connection, key: str) -> Any:
+    row = db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+    return row[0] if row else None
+
+
+def set_meta(db: sqlite3.Connection, key: str, value: object) -> None:
+    db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+
+def store_texts(db: sqlite3.Connection, digests: Iterable[bytes], texts: Sequence[Any]) -> dict[bytes, int]:
+    """Store those of `texts` that are new, and give the id of every one of `digests`."""
+    ids: dict[bytes, int] = {}
+    wanted: list[bytes | None] = list(set(digests))
+    wanted += [None] * (-len(wanted) % _LOOKUP_SIZE)  # One statement to prepare, whatever the count.
+    for start in range(0, len(wanted), _LOOKUP_SIZE):
+        ids.update(db.execute(_LOOKUP, wanted[start : start + _LOOKUP_SIZE]))
+    (last,) = db.execute("SELECT coalesce(max(id), 0) FROM texts").fetchone()
+    rows, entries = [], []
+    for digest, text_class, body, tokens in texts:
+        if digest not in ids:
+            last = ids[digest] = (last | CLASS_MASK) + 1 + text_class
+            rows.append((last, digest, body))
+            entries.append((last, tokens))
+    db.executemany("INSERT INTO texts VALUES (?, ?, ?)", rows)
+    db.executemany(_INDEX, entries)
+    return ids
+
+
+def delete_unused(db: sqlite3.Connection, text_ids: Iterable[int]) -> None:
+    """Delete those of the texts to which no part points any longer."""
+    unused = db.execute(
+        "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM parts WHERE text_id = value)",
+        (json.dumps(sorted(text_ids)),),
+    ).fetchall()
+    if unused and get_meta(db, "index_version") != INDEX_VERSION:
+        rebuild_index(db)
+    for (text_id,) in unused:
+        for (body,) in db.execute("SELECT body FROM texts WHERE id = ?", (text_id,)).fetchall():
+            tokens = tokens_of(unpack(body), text_id & CLASS_MASK)
+            db.execute(
+                "INSERT INTO texts_fts (texts_fts, rowid, tokens) VALUES ('delete', ?, ?)", (text_id, tokens)
+            )
+    db.executemany("DELETE FROM texts WHERE id = ?", unused)
+
+
+def rebuild_index(db: sqlite3.Connection) -> None:
+    db.execute("INSERT INTO texts_fts (texts_fts) VALUES ('delete-all')")
+    texts = db.execute("SELECT id, body FROM texts ORDER BY id")
+    db.executemany(_INDEX, ((id_, tokens_of(unpack(body), id_ & CLASS_MASK)) for id_, body in texts))
+    set_meta(db, "index_version", INDEX_VERSION)

@@ -1,0 +1,150 @@
+"""Parses what was typed. Any string is a query: only quotes, `OR` and a trailing `*` mean anything."""
+
+import re
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from hindlog.text.stopwords import CHINESE_QUESTION_WORDS, ENGLISH_STOPWORDS
+from hindlog.text.tokens import RUN_END, camel_pieces, fold, is_unspaced, spaced, without_controls
+
+MAX_QUERY_CHARACTERS = 20_000
+_MOST_TERMS = 64
+_MOST_WORDS = 48
+_PIECE = re.compile(r"""(?<![A-Za-z0-9=(\[{:,])["“”]([^"“”]*[^"“”\s][^"“”]*)["“”]|([^\s“”]+)""")
+_TOKEN = re.compile(r"[^\x00-/:-@\[-`{-\x7f]+")
+
+
+class Word(NamedTuple):
+    """What a text gets credit for: one token, or two neighbouring characters of an unspaced script."""
+
+    text: str
+    match: str  # An FTS5 expression.
+    is_prefix: bool = False
+
+
+class Term(NamedTuple):
+    """What a text must hold to count as holding all of the query."""
+
+    match: str  # Empty for punctuation alone, which the index does not know.
+    words: list[Word]
+    literal: str = ""  # Folded, with the punctuation that the index drops.
+    is_quoted: bool = False
+    is_prefix: bool = False
+
+
+class Query(NamedTuple):
+    text: str
+    groups: list[list[Term]]  # Every group is wanted, and any one term satisfies its group.
+    words: list[Word]
+
+    @property
+    def terms(self) -> list[Term]:
+        return [term for group in self.groups for term in group]
+
+
+def parse_query(text: str) -> Query:
+    text = without_controls(text.encode("utf-8", "replace").decode())
+    groups: list[list[Term]] = []
+    pieces = [(found[1], found[2]) for found in _PIECE.finditer(text)]
+    joins = False
+    for index, (quoted, bare) in enumerate(pieces):
+        if bare == "OR" and groups and not joins and index + 1 < len(pieces):
+            joins = True
+        elif terms := [_quoted_term(quoted)] if quoted else _bare_terms(bare):
+            if joins:
+                groups[-1].append(_as_one(terms))
+            elif index + 1 < len(pieces) and pieces[index + 1][1] == "OR":
+                groups.append([_as_one(terms)])
+            else:
+                groups += [[term] for term in terms]
+            joins = False
+    groups = [group for group in groups if not _is_filler(group)] or groups
+    groups = list({repr(group): group[:_MOST_TERMS] for group in groups}.values())[:_MOST_TERMS]
+    if not groups and text.strip():
+        groups = [[Term("", [], fold(text.strip()), is_quoted=True)]]
+    words = list(dict.fromkeys(word for group in groups for term in group for word in term.words))
+    words = [word for word in words if word.is_prefix or word.text not in ENGLISH_STOPWORDS] or words
+    return Query(text, groups, words[:_MOST_WORDS])
+
+
+def match_all(groups: list[list[Term]]) -> str:
+    """The FTS5 expression for texts that satisfy every group, as far as the index can tell."""
+    indexed = [group for group in groups if all(term.match for term in group)]
+    return " AND ".join(f"({' OR '.join(term.match for term in group)})" for group in indexed)
+
+
+def tokens_in(text: str) -> list[str]:
+    return _TOKEN.findall(spaced(text).decode().lower())
+
+
+def _phrase(tokens: list[str]) -> str:
+    """Tokens hold no ASCII punctuation, so nothing typed can reach FTS5 as syntax."""
+    return '"' + " ".join(tokens).removesuffix(f" {RUN_END}") + '"' if tokens else ""
+
+
+def _is_filler(group: list[Term]) -> bool:
+    term = group[0]
+    if len(group) > 1 or term.is_quoted or term.is_prefix:
+        return False
+    is_plain = not term.literal or term.literal.replace("'", "").isalpha()
+    return is_plain and all(word.text in ENGLISH_STOPWORDS for word in term.words)
+
+
+def _as_one(terms: list[Term]) -> Term:
+    if len(terms) == 1:
+        return terms[0]
+    return Term(f"({match_all([[term] for term in terms])})", [word for term in terms for word in term.words])
+
+
+def _quoted_term(text: str) -> Term:
+    tokens = tokens_in(text)
+    return Term(_phrase(tokens), _words(tokens), fold(text.strip()), is_quoted=True)
+
+
+def _bare_terms(word: str) -> list[Term]:
+    """A word is cut where the script changes, since Chinese puts no space before a Latin word."""
+    terms = []
+    for unspaced, characters in groupby(
+        word, lambda each: each > "\x7f" and is_unspaced(fold(each)[:1] or " ")
+    ):
+        run = "".join(characters)
+        if unspaced:
+            runs = [piece for piece in re.split(CHINESE_QUESTION_WORDS, fold(run)) if piece] or [run]
+            terms += [Term(_phrase(tokens), _words(tokens)) for tokens in map(tokens_in, runs)]
+        elif tokens := tokens_in(run):
+            terms.append(_spaced_term(run, tokens))
+    return terms
+
+
+def _spaced_term(typed: str, tokens: list[str]) -> Term:
+    literal = fold(typed).strip("\"'`()[]{}<>「」『』《》【】、。").lstrip(",;:?!").rstrip("?!.,;:)\"'`")
+    if literal.endswith("*") and literal[-2:-1].isalnum() and not literal.startswith("*"):
+        return _prefix_term(tokens, literal[:-1])
+    if len(tokens) > 1 and literal.endswith("'s"):
+        tokens = tokens[:-1]
+    match, words = _phrase(tokens), _words(tokens)
+    pieces = [piece.lower() for run in _TOKEN.findall(typed) for piece in camel_pieces(run)]
+    if typed.isascii() and len(pieces) > len(tokens) and "".join(pieces) == "".join(tokens):
+        return Term(f"({match} OR {_phrase(pieces)})", words + _words(pieces), literal)
+    return Term(match, words, "" if [literal.removesuffix("'s")] == tokens else literal)
+
+
+def _prefix_term(tokens: list[str], literal: str) -> Term:
+    """The index holds stems, and a stem may be shorter than the prefix: `migrati*` must find `migrat`."""
+    *leading, prefix = tokens
+    cuts = range(max(3, len(prefix) - 7), len(prefix)) if prefix.isascii() else ()
+    stems = [prefix[:cut] + ending for cut in cuts for ending in ("", "e", "i")]
+    match = f"({' OR '.join([_phrase([prefix]) + '*', *(_phrase([stem]) for stem in stems)])})"
+    words = [*_words(leading), Word(prefix, match, is_prefix=True)]
+    return Term(f"({_phrase(leading)} AND {match})" if leading else match, words, literal, is_prefix=True)
+
+
+def _words(tokens: list[str]) -> list[Word]:
+    words = []
+    for unspaced, group in groupby(tokens, lambda token: is_unspaced(token[0])):
+        run = [token for token in group if token != RUN_END]
+        if unspaced and len(run) > 1:
+            words += [Word("".join(pair), _phrase(list(pair))) for pair in pairwise(run)]
+        else:
+            words += [Word(token, _phrase([token])) for token in run]
+    return words

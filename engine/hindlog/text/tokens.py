@@ -1,0 +1,159 @@
+"""What the index is given for a text.
+
+FTS5's `ascii` tokenizer does no more than split at ASCII punctuation and lower the case. All else
+happens here, so that the index, the query parser and the highlighter agree on what a word is.
+"""
+
+import re
+import unicodedata
+from functools import cache
+from os.path import dirname, join
+
+# A contentless index can only delete with the very tokens that it was given.
+INDEX_VERSION = f"1/{unicodedata.unidata_version}"
+
+# Ends each run of unspaced script, so that no phrase matches across a full stop.
+RUN_END = "¦"
+
+_UNSPACED_RANGES = (
+    (0x0E00, 0x0EFF),  # Thai, Lao
+    (0x1000, 0x109F),  # Myanmar
+    (0x1780, 0x17FF),  # Khmer
+    (0x2E80, 0x9FFF),  # kana, Bopomofo, Han
+    (0xAC00, 0xD7FF),  # Hangul
+    (0xF900, 0xFAFF),
+    (0x20000, 0x3FFFF),
+)
+_EMOJI_RANGES = ((0x2300, 0x23FF), (0x2600, 0x27BF), (0x2B00, 0x2BFF), (0x1F000, 0x1FAFF))
+_TYPOGRAPHIC = dict(zip("‘’“”–—‐−ıłøđ", "''\"\"----ilod", strict=True))
+_NON_ASCII_RUN = re.compile(r"([^\x00-\x7f]+)")
+_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_CAMEL_PIECE = re.compile(r"[A-Z]+(?![a-z]{2})[a-z]?[0-9]*|[A-Z]?[a-z0-9]+")
+_LONGEST_IDENTIFIER = 48
+
+_LETTER_CLASSES = bytes(
+    ord("A" if chr(byte).isupper() else "a" if chr(byte).isalnum() else " ") if byte < 128 else ord(" ")
+    for byte in range(256)
+)
+_CAMEL_JOINT = re.compile(rb"A(?:(?<=aA)|(?<=AA)(?=aa))[aA]*")
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether this is a letter of a script that puts no spaces between words."""
+    return _within(character, _UNSPACED_RANGES) and is_word_character(character)
+
+
+def is_emoji(character: str) -> bool:
+    return _within(character, _EMOJI_RANGES)
+
+
+def is_word_character(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LNM"
+
+
+def _within(character: str, ranges: tuple[tuple[int, int], ...]) -> bool:
+    code = ord(character)
+    return code > 0xDFF and any(first <= code <= last for first, last in ranges)
+
+
+@cache
+def _han_variants() -> list[str]:
+    with open(join(dirname(__file__), "han_variants.txt"), encoding="utf-8") as file:
+        return file.read().splitlines()[1:]
+
+
+def _fold_character(character: str) -> str:
+    folded = []
+    for piece in unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", character).casefold()):
+        if piece >= "\u3400":
+            traditional, simplified = _han_variants()
+            if (index := traditional.find(piece)) >= 0:
+                piece = simplified[index]
+        is_accent = "\u0300" <= piece <= "\u036f" or "\ufe00" <= piece <= "\ufe0f"
+        if not is_accent and (piece == "\u200b" or unicodedata.category(piece) != "Cf"):
+            folded.append(_TYPOGRAPHIC.get(piece, piece))
+    return unicodedata.normalize("NFC", "".join(folded))
+
+
+def _space_character(character: str) -> str:
+    return "".join(
+        f"\x01{piece}\x02"
+        if is_unspaced(piece)
+        else f" {piece} "
+        if is_emoji(piece)
+        else piece
+        if is_word_character(piece)
+        else " "
+        for piece in _fold_character(character)
+    )
+
+
+class _Folded(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        folded = self[code] = _fold_character(chr(code))
+        return folded
+
+
+class _Spaced(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        spaced = self[code] = _space_character(chr(code))
+        return spaced
+
+
+_FOLDED, _SPACED = _Folded({0: "\0"}), _Spaced({0: "\0"})
+
+
+def _translate_non_ascii(text: str, table: dict[int, str]) -> str:
+    pieces = _NON_ASCII_RUN.split(text)
+    runs = unicodedata.normalize("NFC", "\0".join(pieces[1::2]))
+    pieces[1::2] = runs.translate(table).split("\0")
+    return "".join(pieces)
+
+
+def fold(text: str) -> str:
+    """Remove the differences that a search ignores: case, accents, width and Traditional forms."""
+    return text.lower() if text.isascii() else _translate_non_ascii(text, _FOLDED).lower()
+
+
+def without_controls(text: str) -> str:
+    """Drop colour codes and NULs, which tools leave in the middle of words."""
+    return _ESCAPE_SEQUENCE.sub("", text).replace("\0", "") if "\x1b" in text or "\0" in text else text
+
+
+def camel_pieces(word: str) -> list[str]:
+    return _CAMEL_PIECE.findall(word) if word.isascii() and len(word) <= _LONGEST_IDENTIFIER else []
+
+
+def spaced(text: str) -> bytes:
+    """The text as UTF-8 in which ASCII punctuation or a space stands between every two tokens."""
+    if text.isascii():
+        return text.encode()
+    marked = _translate_non_ascii(text, _SPACED).encode()
+    return marked.replace(b"\x02\x01", b" ").replace(b"\x02", f" {RUN_END} ".encode())
+
+
+def index_tokens(text: str) -> bytes:
+    """The spaced text, then the pieces of its camelCase words."""
+    tokens = spaced(without_controls(text))
+    classes = tokens.translate(_LETTER_CLASSES)
+    words = {
+        tokens[classes.rfind(b" ", 0, joint.start()) + 1 : joint.end()]: None
+        for joint in _CAMEL_JOINT.finditer(classes)
+    }
+    return b" ".join([tokens, *map(_camel_tokens, words)]) if words else tokens
+
+
+_camel_cache: dict[bytes, bytes] = {}
+
+
+def _camel_tokens(word: bytes) -> bytes:
+    """`getOrderTotal` gives `get Order Total OrderTotal`."""
+    if (tokens := _camel_cache.get(word)) is None:
+        if len(word) > _LONGEST_IDENTIFIER:
+            return b""
+        if len(_camel_cache) > 50_000:
+            _camel_cache.clear()
+        pieces = camel_pieces(word.decode())
+        tails = ["".join(pieces[start:]) for start in range(1, len(pieces) - 1)] if len(pieces) < 7 else []
+        tokens = _camel_cache[word] = " ".join(pieces + tails).encode()
+    return tokens
