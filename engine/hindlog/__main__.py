@@ -1,0 +1,3 @@
+from hindlog.cli import main
+
+main(prog_name="hindlog")

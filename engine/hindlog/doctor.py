@@ -1,0 +1,84 @@
+"""Checks an installation, and says how to mend what is wrong."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from hindlog.archive.facade import Archive
+from hindlog.config import load_settings
+from hindlog.errors import HindlogError
+
+_OLDEST_SQLITE = (3, 40)
+
+
+class Check(NamedTuple):
+    name: str
+    ok: bool
+    detail: str
+    remedy: str | None = None
+    items: Sequence[str] = ()
+
+
+def _check(name: str, faults: Sequence[str], healthy: str, failed: str, remedy: str) -> Check:
+    return Check(name, False, failed, remedy, faults) if faults else Check(name, True, healthy)
+
+
+def run_checks(home: Path) -> list[Check]:
+    checks = [_sqlite()]
+    try:
+        load_settings(home)
+        checks.append(Check("settings", True, "valid"))
+        with Archive(home) as archive:
+            checks += [_privacy(home), *_archive_checks(archive)]
+    except HindlogError as error:
+        checks.append(
+            Check("archive" if len(checks) > 1 else "settings", False, "cannot be used", str(error))
+        )
+    return checks
+
+
+def _sqlite() -> Check:
+    with closing(sqlite3.connect(":memory:")) as db:
+        has_fts5 = ("ENABLE_FTS5",) in db.execute("PRAGMA compile_options").fetchall()
+    detail = f"{sqlite3.sqlite_version}, {'with' if has_fts5 else 'without'} FTS5"
+    if has_fts5 and sqlite3.sqlite_version_info >= _OLDEST_SQLITE:
+        return Check("sqlite", True, detail)
+    return Check("sqlite", False, detail, "Use a Python whose SQLite is 3.40 or newer and has FTS5.")
+
+
+def _privacy(home: Path) -> Check:
+    exposed = [
+        str(path) for path in (home, *home.glob("*.db")) if os.name == "posix" and path.stat().st_mode & 0o077
+    ]
+    return _check(
+        "privacy", exposed, f"only you can read {home}", "others have access", f"Run `chmod -R go= {home}`."
+    )
+
+
+def _archive_checks(archive: Archive) -> Iterator[Check]:
+    health = archive.health()
+    yield _check("archive", health.damage, "sound", "damaged", f"Restore {archive.path} from a backup.")
+    yield _check("index", health.index_damage, "sound", "damaged", "Run `hindlog reindex`.")
+    if health.logs:
+        yield Check(
+            "sources",
+            True,
+            f"{health.logs:,} logs",
+            items=[root for root in health.roots if os.path.exists(root)],
+        )
+    else:
+        yield Check("sources", False, "no logs found in", "Run `hindlog ingest FOLDER`.", health.roots)
+    unread = [f"{path} {message}" for path, message in health.unread]
+    yield _check(
+        "freshness", unread, "up to date", f"{len(unread):,} logs are behind", "Run `hindlog ingest`."
+    )
+    problems = [f"{path}: {message}" for path, message in health.problems]
+    waiting = [f"{path}: {message}" for path, message in health.unfinished]
+    if problems:
+        remedy = "The rest of each log is indexed. Mend or remove the file, and run `hindlog ingest`."
+        yield Check("logs", False, "some are not fully indexed", remedy, problems + waiting)
+    else:
+        yield Check("logs", True, "no problems", items=waiting)
