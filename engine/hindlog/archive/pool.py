@@ -25,7 +25,7 @@ def decode(policy: Policy, jobs: list[Job]) -> Generator[Piece, None, None]:
         for job in jobs:
             yield from encoder.pieces(job)
         return
-    shares = _share_out(jobs, max(1, min(len(jobs), _MOST_WORKERS, (os.cpu_count() or 1) - 1)))
+    shares = _share_out(jobs, max(1, min(len(jobs), _MOST_WORKERS, os.cpu_count() or 1)))
     inbox = _Inbox()
     workers = [_start_worker(policy, share, inbox) for share in shares]
     try:

@@ -35,6 +35,8 @@ def work(policy: Policy, jobs: list[Job]) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The writer decides when to stop.
+    if hasattr(os, "nice"):
+        os.nice(10)  # The writer is the narrow point, so it must never wait for a core.
     gc.set_threshold(100_000)
     try:
         work(*pickle.load(sys.stdin.buffer))

@@ -6,7 +6,7 @@ happens here, so that the index, the query parser and the highlighter agree on w
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from os.path import dirname, join
 
 # A contentless index can only delete with the very tokens that it was given.
@@ -136,24 +136,18 @@ def index_tokens(text: str) -> bytes:
     """The spaced text, then the pieces of its camelCase words."""
     tokens = spaced(without_controls(text))
     classes = tokens.translate(_LETTER_CLASSES)
+    word_before = classes.rfind
     words = {
-        tokens[classes.rfind(b" ", 0, joint.start()) + 1 : joint.end()]: None
-        for joint in _CAMEL_JOINT.finditer(classes)
+        tokens[start:end]: None
+        for joint, end in map(re.Match.span, _CAMEL_JOINT.finditer(classes))
+        if end - (start := word_before(32, 0, joint) + 1) <= _LONGEST_IDENTIFIER
     }
     return b" ".join([tokens, *map(_camel_tokens, words)]) if words else tokens
 
 
-_camel_cache: dict[bytes, bytes] = {}
-
-
+@lru_cache(maxsize=1 << 16)
 def _camel_tokens(word: bytes) -> bytes:
     """`getOrderTotal` gives `get Order Total OrderTotal`."""
-    if (tokens := _camel_cache.get(word)) is None:
-        if len(word) > _LONGEST_IDENTIFIER:
-            return b""
-        if len(_camel_cache) > 50_000:
-            _camel_cache.clear()
-        pieces = camel_pieces(word.decode())
-        tails = ["".join(pieces[start:]) for start in range(1, len(pieces) - 1)] if len(pieces) < 7 else []
-        tokens = _camel_cache[word] = " ".join(pieces + tails).encode()
-    return tokens
+    pieces = camel_pieces(word.decode())
+    tails = ["".join(pieces[start:]) for start in range(1, len(pieces) - 1)] if len(pieces) < 7 else []
+    return " ".join(pieces + tails).encode()

@@ -82,6 +82,11 @@ class Candidates:
 
     def with_some_words(self) -> Iterator[int]:
         """The rest, by the weight of the words that each holds. Rare words select first."""
+        words = self._query.words
+        if len(words) == 1:
+            if match_all(self._query.groups) == f"({words[0].match})":
+                return
+            self.load_postings()
         allowed = self.allowed
         if quoted := match_all([group for group in self._query.groups if all(t.is_quoted for t in group)]):
             holding = set(self.matching(quoted))
