@@ -1,13 +1,12 @@
 """The archive as Datasette opens it."""
 
-import re
 import sqlite3
 from pathlib import Path
 from typing import Any
 
 from datasette.database import Database
 
-from hindlog.archive.sql import HIDDEN_TABLES, fence
+from hindlog.archive.sql import fence, refuse_hidden_tables
 
 _LISTED_TABLES = {"sessions"}
 
@@ -21,19 +20,8 @@ class FencedDatabase(Database):  # type: ignore[misc]
         return connection
 
     async def execute(self, sql: str, params: Any = None, *args: Any, **options: Any) -> Any:
-        await self.execute_fn(lambda connection: _refuse_hidden_tables(connection, sql, params or {}))
+        await self.execute_fn(lambda connection: refuse_hidden_tables(connection, sql, params or {}))
         return await super().execute(sql, params, *args, **options)
 
     async def hidden_table_names(self) -> list[str]:
         return [name for name in await self.table_names() if name not in _LISTED_TABLES]
-
-
-def _refuse_hidden_tables(connection: sqlite3.Connection, sql: str, params: Any) -> None:
-    """SQLite never asks the authorizer about a USING or NATURAL join's columns, so read the bytecode."""
-    if re.match(r"\s*explain\s", sql, re.IGNORECASE):
-        return  # It reads no rows.
-    tables = connection.execute("SELECT tbl_name, rootpage FROM sqlite_master")
-    hidden = {page for name, page in tables if name in HIDDEN_TABLES}
-    for _, opcode, _, page, *_ in connection.execute(f"EXPLAIN {sql}", params).fetchall():
-        if opcode in ("OpenRead", "ReopenIdx") and page in hidden:
-            raise sqlite3.OperationalError("Secrets cannot be read here.")

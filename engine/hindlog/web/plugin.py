@@ -7,9 +7,8 @@ from datasette.app import Datasette
 from datasette.filters import FilterArguments
 from datasette.plugins import pm
 
+from hindlog.archive.sql import MESSAGES_MATCHING
 from hindlog.web.routes import ROUTES
-
-_MATCHING = "text_id in (select rowid from texts_fts where texts_fts match fts_query(:search))"
 
 
 class Site(Datasette):  # type: ignore[misc]
@@ -33,7 +32,7 @@ class _Hooks:
         box = {"supports_search": True, "search": words}
         if not words:
             return FilterArguments([], extra_context=box)
-        return FilterArguments([_MATCHING], {"search": words}, [f'text matches "{words}"'], box)
+        return FilterArguments([MESSAGES_MATCHING], {"search": words}, [f'text matches "{words}"'], box)
 
 
 pm.register(_Hooks(), "hindlog")
