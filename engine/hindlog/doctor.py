@@ -1,6 +1,7 @@
 """Checks an installation, and says how to mend what is wrong."""
 
 import os
+import shlex
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -54,7 +55,11 @@ def _privacy(home: Path) -> Check:
         str(path) for path in (home, *home.glob("*.db")) if os.name == "posix" and path.stat().st_mode & 0o077
     ]
     return _check(
-        "privacy", exposed, f"only you can read {home}", "others have access", f"Run `chmod -R go= {home}`."
+        "privacy",
+        exposed,
+        f"only you can read {home}",
+        "others have access",
+        f"Run `chmod -R go= {shlex.quote(str(home))}`.",
     )
 
 

@@ -113,6 +113,8 @@ def _compare(
                 unread -= log.size
             elif progress and progress < log.size:
                 unread -= progress
+        elif any(is_within(path, place) for place in findings.unreadable if place not in findings.folders):
+            continue  # Out of sight is not gone.
         elif not roots or any(is_within(path, root) for root in roots):
             vanished.append(path)
     return Backlog(sorted(changed.values(), key=lambda log: log.modified), vanished, findings, unread)

@@ -59,24 +59,12 @@ def refuse_hidden_tables(connection: sqlite3.Connection, query: str, parameters:
             raise sqlite3.OperationalError("Secrets cannot be read here")
 
 
-def refuse_hidden_tables(connection: sqlite3.Connection, query: str, parameters: Any = ()) -> None:
-    """Call before each query: SQLite never asks the authorizer about a USING or NATURAL join's columns."""
-    if re.match(r"\s*explain\s", query, re.IGNORECASE):
-        return  # It reads no rows.
-    trees = connection.execute("SELECT rootpage, tbl_name FROM sqlite_master")
-    hidden = {root for root, table in trees if table in HIDDEN_TABLES}
-    program = connection.execute(f"EXPLAIN {query}", parameters).fetchall()
-    if any(step[1] in ("OpenRead", "ReopenIdx") and step[3] in hidden for step in program):
-        raise sqlite3.OperationalError("the secrets cannot be read with SQL")
-
-
 def run_sql(path: Path, query: str) -> Rows:
     with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as connection:
         fence(connection)
         connection.set_progress_handler(lambda: None, 100_000)  # Gives Python a turn, so Ctrl-C is heard.
         try:
             refuse_hidden_tables(connection, query, {})
-            refuse_hidden_tables(connection, query)
             cursor = connection.execute(query)
             return Rows([column[0] for column in cursor.description or ()], cursor.fetchall())
         except (sqlite3.Error, ValueError) as error:

@@ -28,8 +28,8 @@ def ingest(paths: tuple[str, ...], watch: bool, as_json: bool) -> None:
             report = archive.ingest(paths, progress)
         _print(report, as_json)
         if watch:
-            note("Watching for changes. Press Ctrl-C to stop.")
             with suppress(KeyboardInterrupt):
+                note("Watching for changes. Press Ctrl-C to stop.")
                 for report in archive.mirror.watch():
                     _print(report, as_json)
 

@@ -16,8 +16,8 @@ _SURFACE_COLOURS = {"current": "green", "shadowed": "yellow", "log-only": "blue"
 
 def print_json(value: Any) -> None:
     text = json.dumps(plain(value), ensure_ascii=False)
-    if not text.isprintable():  # JSON leaves the 8-bit control codes as they are.
-        text = re.sub(r"[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text)
+    if not text.isprintable():  # JSON leaves 8-bit controls and direction overrides as they are.
+        text = re.sub(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda found: f"\\u{ord(found[0]):04x}", text)
     click.echo(text)
 
 

@@ -1,3 +1,5 @@
+from math import inf
+
 import click
 
 from hindlog.cli.opening import fresh_archive
@@ -18,6 +20,8 @@ def sql(query: str, as_json: bool) -> None:
     with fresh_archive() as archive:
         result = archive.sql(query)
     if as_json:
-        print_json(result)
+        # JSON has no infinity.
+        rows = [[None if cell in (inf, -inf) else cell for cell in row] for row in result.rows]
+        print_json({"columns": result.columns, "rows": rows})
     else:
         print_table(result.columns, result.rows)

@@ -13,6 +13,7 @@ MAX_LINE_BYTES = 32 << 20
 MAX_NESTING = 1024  # orjson's own limit
 _READ_BYTES = 1 << 19
 TOO_LONG = f"is longer than the limit of {MAX_LINE_BYTES >> 20} MB"
+_TOO_DEEP = f"is nested too deeply (the limit is {MAX_NESTING} levels)"
 
 
 class Position(NamedTuple):
@@ -35,15 +36,16 @@ def parse_line(line: bytes) -> Any:
     """Parse one line of JSON, or raise a ValueError that says why not. All strings come out encodable."""
     try:
         return orjson.loads(line)
-    except orjson.JSONDecodeError:
-        pass
+    except orjson.JSONDecodeError as error:
+        if "depth" in error.msg or "recursion" in error.msg:
+            raise ValueError(_TOO_DEEP) from None
     try:
         # JavaScript writes a lone surrogate when it cuts an emoji in two; only the stdlib accepts that.
         lenient = json.loads(line.decode("utf-8-sig", "replace"), parse_constant=lambda _: None, strict=False)
         utf16 = json.dumps(lenient, ensure_ascii=False).encode("utf-16", "surrogatepass")
         return orjson.loads(utf16.decode("utf-16", "replace"))
     except RecursionError:
-        raise ValueError(f"is nested too deeply (the limit is {MAX_NESTING} levels)") from None
+        raise ValueError(_TOO_DEEP) from None
     except ValueError:
         raise ValueError("is not valid JSON") from None
 
