@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from hindlog import Archive
+
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -25,3 +27,10 @@ def scratch_homes(tmp_path, monkeypatch):
     for variable, name in folders.items():
         monkeypatch.setenv(variable, str(tmp_path / name))
     (tmp_path / "user").mkdir()
+
+
+@pytest.fixture
+def archive(scratch_homes):
+    """The archive that the command line uses in this test."""
+    with Archive() as opened:
+        yield opened
