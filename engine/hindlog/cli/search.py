@@ -19,6 +19,7 @@ from hindlog.vocabulary import KINDS, SURFACES
 @click.option("--session", metavar="ID", help="Only this session.")
 @session_filters
 @click.option("--not", "without", metavar="WORD", multiple=True, help="Leave out texts that hold this word.")
+@click.option("--regex", is_flag=True, help="Scan the stored text for a regular expression, for up to 5 s.")
 @click.option("--by-session", is_flag=True, help="Give each session's best hit.")
 @click.option("--limit", type=COUNT, default=10, show_default=True, metavar="N", help="How many hits.")
 @click.option("--offset", type=COUNT, default=0, metavar="N", help="Skip this many, for the next page.")

@@ -1,21 +1,25 @@
 """Parses what was typed. Any string is a query: only quotes, `OR` and a trailing `*` mean anything."""
 
 import re
+from collections.abc import Callable
+from datetime import date
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from hindlog.text.dates import NamedDate, named_date
 from hindlog.text.stopwords import CHINESE_QUESTION_WORDS, ENGLISH_STOPWORDS
 from hindlog.text.tokens import RUN_END, camel_pieces, fold, is_unspaced, spaced, without_controls
 
 MAX_QUERY_CHARACTERS = 20_000
 _MOST_TERMS = 64
 _MOST_WORDS = 48
+_ONE_WORD_CHARACTERS = 3  # A part of so short a word means something else: 数据 is not 数据库.
 _PIECE = re.compile(r"""(?<![A-Za-z0-9=(\[{:,])["“”]([^"“”]*[^"“”\s][^"“”]*)["“”]|([^\s“”]+)""")
 _TOKEN = re.compile(r"[^\x00-/:-@\[-`{-\x7f]+")
 
 
 class Word(NamedTuple):
-    """What a text gets credit for: one token, or two neighbouring characters of an unspaced script."""
+    """What a text gets credit for: one token, or a few neighbouring characters of an unspaced script."""
 
     text: str
     match: str  # An FTS5 expression.
@@ -36,14 +40,27 @@ class Query(NamedTuple):
     text: str
     groups: list[list[Term]]  # Every group is wanted, and any one term satisfies its group.
     words: list[Word]
+    date: NamedDate | None = None
 
     @property
     def terms(self) -> list[Term]:
         return [term for group in self.groups for term in group]
 
 
-def parse_query(text: str) -> Query:
+def parse_query(text: str, newest: Callable[[], date] | None = None) -> Query:
+    """With `newest`, the last day that is searched, a date in the query is understood as one."""
     text = without_controls(text.encode("utf-8", "replace").decode())
+    if not newest or not (named := named_date(text.lower(), newest)):
+        return _parse_words(text)
+    # A date in figures is as likely to be text that was logged.
+    if not re.search(r'["“”]|\d[-/]\d', text):
+        rest = _parse_words(re.sub(re.escape(named.words), " ", text, count=1, flags=re.IGNORECASE))
+        if match_all(rest.groups) and not all(map(_is_filler, rest.groups)):
+            return rest._replace(date=named)
+    return _parse_words(text)._replace(date=named)
+
+
+def _parse_words(text: str) -> Query:
     groups: list[list[Term]] = []
     pieces = [(found[1], found[2]) for found in _PIECE.finditer(text)]
     joins = False
@@ -77,6 +94,10 @@ def tokens_in(text: str) -> list[str]:
     return _TOKEN.findall(spaced(text).decode().lower())
 
 
+def phrase_of(text: str) -> str:
+    return _phrase(tokens_in(text))
+
+
 def _phrase(tokens: list[str]) -> str:
     """Tokens hold no ASCII punctuation, so nothing typed can reach FTS5 as syntax."""
     return '"' + " ".join(tokens).removesuffix(f" {RUN_END}") + '"' if tokens else ""
@@ -108,7 +129,9 @@ def _bare_terms(word: str) -> list[Term]:
         word, lambda each: each > "\x7f" and is_unspaced(fold(each)[:1] or " ")
     ):
         run = "".join(characters)
-        if unspaced:
+        if unspaced and len(word.strip("?？。!！")) == len(run) <= _ONE_WORD_CHARACTERS:
+            terms.append(Term(match := phrase_of(run), [Word(fold(run), match)]))
+        elif unspaced:
             runs = [piece for piece in re.split(CHINESE_QUESTION_WORDS, fold(run)) if piece] or [run]
             terms += [Term(_phrase(tokens), _words(tokens)) for tokens in map(tokens_in, runs)]
         elif tokens := tokens_in(run):

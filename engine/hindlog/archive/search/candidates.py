@@ -5,13 +5,15 @@ import math
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from copy import copy
+from itertools import chain, zip_longest
 
 from hindlog.archive.filters import Filters, part_conditions, session_conditions
 from hindlog.archive.keys import within_session
 from hindlog.archive.texts import CLASS_MASK, HIDDEN, KIND_CLASSES, SAID
 from hindlog.text.query import Query, match_all, parse_query
 
-CLASS_WEIGHTS = (1.0, 0.55, 0.6, 0.5)
+_CLASS_WEIGHTS = (1.0, 0.75, 0.75, 0.7)
 
 # BM25 costs thirty times as much as listing a match, so it is run on the newest so many at a time.
 _SCORED_AT_ONCE = 2500
@@ -21,33 +23,20 @@ _SELECTING_POSTINGS = 3000
 _NARROW_EVENTS = 60_000
 
 
-class Candidates:
-    def __init__(self, db: sqlite3.Connection, query: Query, filters: Filters) -> None:
-        self._db, self._query = db, query
-        self._is_filtered = filters != Filters()
+class Scope:
+    """What the filters say about texts, before any is placed."""
+
+    def __init__(self, db: sqlite3.Connection, filters: Filters) -> None:
+        self._db = db
         self.classes = {KIND_CLASSES[kind] for kind in filters.kinds} or set(range(HIDDEN))
         if {"tool-call", "tool-output"} & set(filters.kinds):
             self.classes.add(HIDDEN)  # Hindlog's own calls and results.
         self.allowed = _narrowed(db, filters)
         unwanted = [match for word in filters.without if (match := match_all(parse_query(word).groups))]
         self.unwanted = " OR ".join(f"({match})" for match in unwanted)
-        (last_id,) = db.execute("SELECT coalesce(max(id), 0) FROM texts").fetchone()
-        self._last_id, self._text_count = last_id, last_id // (CLASS_MASK + 1)
-        self.postings: list[set[int]] = []
-        self.weights = [1.0] * len(query.words)
-        self._seen: set[int] = set()
 
-    def load_postings(self) -> None:
-        """Learn which texts hold each word, and so how rare it is. Of a common word, only the newest."""
-        limit = -1 if self._is_filtered else _LONGEST_POSTINGS
-        self.weights = []
-        for word in self._query.words:
-            ids = self.matching(word.match, limit)
-            frequency: float = len(ids)
-            if len(ids) == limit:
-                frequency = min(self._text_count, limit * self._last_id / (self._last_id - ids[-1] + 1))
-            self.postings.append(set(ids))
-            self.weights.append(math.log(1 + (self._text_count - frequency + 0.5) / (frequency + 0.5)))
+    def unwanted_texts(self) -> set[int]:
+        return set(self.matching(self.unwanted) if self.unwanted else ())
 
     def matching(self, match: str, limit: int = -1) -> list[int]:
         (listed,) = self._db.execute(
@@ -58,8 +47,40 @@ class Candidates:
         ids: list[int] = json.loads(listed)
         return ids
 
-    def with_all_words(self) -> Iterator[int]:
-        match = match_all(self._query.groups)
+
+class Candidates(Scope):
+    def __init__(self, db: sqlite3.Connection, query: Query, filters: Filters) -> None:
+        super().__init__(db, filters)
+        self._query = query
+        self._is_filtered = filters != Filters()
+        (last_id,) = db.execute("SELECT coalesce(max(id), 0) FROM texts").fetchone()
+        self._last_id, self._text_count = last_id, last_id // (CLASS_MASK + 1)
+        self.postings: list[set[int]] = []
+        self.weights = [1.0] * len(query.words)
+        self._seen: set[int] = set()
+        if len(query.words) > 1:
+            self._load_postings()
+
+    def within(self, filters: Filters) -> "Candidates":
+        """The same query under narrower filters."""
+        narrower = copy(self)
+        narrower.allowed, narrower._seen = _narrowed(self._db, filters), set()
+        return narrower
+
+    def _load_postings(self) -> None:
+        """Learn which texts hold each word, and so how rare it is. Of a common word, only the newest."""
+        limit = -1 if self._is_filtered else _LONGEST_POSTINGS
+        self.postings, self.weights = [], []
+        for word in self._query.words:
+            ids = self.matching(word.match, limit)
+            frequency: float = len(ids)
+            if len(ids) == limit:
+                frequency = min(self._text_count, limit * self._last_id / (self._last_id - ids[-1] + 1))
+            self.postings.append(set(ids))
+            self.weights.append(math.log(1 + (self._text_count - frequency + 0.5) / (frequency + 0.5)))
+
+    def with_all_words(self, also: str = "") -> Iterator[int]:
+        match = " AND ".join(filter(None, [match_all(self._query.groups), also]))
         if self.unwanted:
             match = f"({match}) NOT ({self.unwanted})"
         lanes = {SAID: self._last_id, CLASS_MASK: self._last_id}
@@ -74,9 +95,11 @@ class Candidates:
                     said = self._newest(match, {SAID}, min(lanes.values()))
                     lanes[SAID] = said[-1][0] - 1 if len(said) == _SCORED_AT_ONCE else 0
                     scored += said
-            scored.sort(key=lambda row: row[1] * CLASS_WEIGHTS[row[0] & CLASS_MASK])
-            for text_id, _ in scored:
-                if text_id not in self._seen:
+            scored.sort(key=lambda row: row[1])
+            spoken = [text_id for text_id, _ in scored if text_id & CLASS_MASK == SAID]
+            other = [text_id for text_id, _ in scored if text_id & CLASS_MASK != SAID]
+            for text_id in chain.from_iterable(zip_longest(spoken, other)):  # Each gets half of a pool.
+                if text_id and text_id not in self._seen:
                     self._seen.add(text_id)
                     yield text_id
 
@@ -86,13 +109,12 @@ class Candidates:
         if len(words) == 1:
             if match_all(self._query.groups) == f"({words[0].match})":
                 return
-            self.load_postings()
+            self._load_postings()
         allowed = self.allowed
         if quoted := match_all([group for group in self._query.groups if all(t.is_quoted for t in group)]):
             holding = set(self.matching(quoted))
             allowed = holding if allowed is None else allowed & holding
-        if self.unwanted:
-            self._seen.update(self.matching(self.unwanted))
+        self._seen |= self.unwanted_texts()
         waiting = sorted(self.postings, key=len, reverse=True)
         if quoted and allowed is not None:
             waiting = [allowed]
@@ -106,7 +128,7 @@ class Candidates:
             for postings, weight in zip(self.postings, self.weights, strict=True):
                 for text_id in chosen & postings:
                     scores[text_id] += weight
-            ranked = sorted(scores, key=lambda id_: -scores[id_] * CLASS_WEIGHTS[id_ & CLASS_MASK] ** 0.5)
+            ranked = sorted(scores, key=lambda id_: -scores[id_] * _CLASS_WEIGHTS[id_ & CLASS_MASK])
             yield from (text_id for text_id in ranked if text_id & CLASS_MASK in self.classes)
 
     def _newest(self, match: str, classes: set[int], below: int) -> list[tuple[int, float]]:

@@ -13,11 +13,11 @@ from typing import NamedTuple
 from hindlog.archive.filters import Filters
 from hindlog.archive.search.candidates import Candidates, stems_of
 from hindlog.archive.search.hits import Hit, make_hit
-from hindlog.archive.search.places import Place, find_places, one_per_session
+from hindlog.archive.search.places import Place, count_copies, find_places, one_per_session
 from hindlog.archive.search.ranking import Ranker
 from hindlog.archive.texts import CALL, CLASS_MASK, readable, unpack
 from hindlog.text.matching import Matcher, Span
-from hindlog.text.query import Query
+from hindlog.text.query import Query, phrase_of
 from hindlog.text.snippets import best_window, snippet, unfolded
 from hindlog.text.tokens import fold
 
@@ -58,18 +58,22 @@ class Search:
         self._candidates = Candidates(db, query, filters)
         self._ranker = Ranker(db, self._matcher, self._candidates)
         self._shown: set[int] = set()
+        self._shown_texts: set[int] = set()
+        self.complete = True
 
     def ranked(self) -> Iterator[Ranked]:
-        if len(self._query.words) > 1:
-            self._candidates.load_postings()
-        whole = self._literals_first(self._open(self._candidates.with_all_words(), partial=False))
-        found = chain(whole, self._open(self._candidates.with_some_words(), partial=True))
+        dated = self._of_named_date()
+        found = self._stream(self._candidates, self._filters)
         ceiling = float("inf")
-        while pool := list(islice(found, POOL_SIZE)):
+        while pool := [*dated, *islice(found, POOL_SIZE)]:
+            dated = []
             for ranked in self._rank(pool):
                 key = ranked.place.session_id if self._by_session else ranked.place.event_id
-                if key not in self._shown:
+                if key not in self._shown and (
+                    self._by_session or ranked.place.text_id not in self._shown_texts
+                ):
                     self._shown.add(key)
+                    self._shown_texts.add(ranked.place.text_id)
                     ceiling = min(ceiling, ranked.score)
                     yield ranked._replace(score=ceiling)
 
@@ -80,13 +84,33 @@ class Search:
             [*text.occurrences, *literals], [*weights, *[max(weights, default=1.0)] * len(literals)]
         )
         line = snippet(text.readable, unfolded(window, text.readable, text.folded))
-        copies = sum(not place.inherited for place in ranked.found.places) or 1
+        copies = count_copies(ranked.found.places)
         return make_hit(self._db, ranked.place, line, ranked.score, ranked.found.partial, copies)
 
-    def _open(self, text_ids: Iterator[int], partial: bool) -> Iterator[Found]:
+    def _stream(self, candidates: Candidates, filters: Filters) -> Iterator[Found]:
+        whole = self._literals_first(self._open(candidates.with_all_words(), filters, partial=False))
+        return chain(whole, self._open(candidates.with_some_words(), filters, partial=True))
+
+    def _of_named_date(self) -> list[Found]:
+        """Texts from the date that the query names, or that spell it out, which rank alone could miss."""
+        filters, date = self._filters, self._query.date
+        if not date:
+            return []
+        start, end = date.period
+        then = filters._replace(
+            since=max(start, filters.since or start), until=min(end, filters.until or end)
+        )
+        spelled = self._candidates.within(filters).with_all_words(also=phrase_of(date.words))
+        streams = (
+            self._stream(self._candidates.within(then), then),
+            self._open(spelled, filters, partial=False),
+        )
+        return [found for stream in streams for found in islice(stream, POOL_SIZE // 2)]
+
+    def _open(self, text_ids: Iterator[int], filters: Filters, partial: bool) -> Iterator[Found]:
         """The candidates that pass the filters and really hold what was quoted."""
         while batch := list(islice(text_ids, POOL_SIZE)):
-            for text_id, places in find_places(self._db, batch, self._filters).items():
+            for text_id, places in find_places(self._db, batch, filters).items():
                 if self._by_session and all(place.session_id in self._shown for place in places):
                     continue
                 text = Text(self._db, text_id, self._matcher)

@@ -34,6 +34,10 @@ def find_places(db: sqlite3.Connection, text_ids: list[int], filters: Filters) -
     return places
 
 
+def count_copies(places: list[Place]) -> int:
+    return sum(not place.inherited for place in places) or 1
+
+
 def one_per_session(places: list[Place]) -> list[Place]:
     """A fork's copy counts only where the filters leave no original."""
     originals = [place for place in places if not place.inherited] or places
