@@ -113,6 +113,12 @@ def m001_initial(db: Database) -> None:
     CREATE TABLE secrets (placeholder TEXT PRIMARY KEY, original TEXT) WITHOUT ROWID;
     INSERT INTO secrets VALUES ('salt', hex(randomblob(16)));
 
+    -- Tombstones. The hashes are salted, so they recognise what was forgotten without holding it.
+    CREATE TABLE forgotten_sessions (hash BLOB PRIMARY KEY, kept_from INTEGER) WITHOUT ROWID;
+    CREATE TABLE forgotten_texts (
+        hash BLOB PRIMARY KEY, length INTEGER, anchor BLOB, anchor_offset INTEGER
+    ) WITHOUT ROWID;
+
     CREATE VIEW messages AS
     SELECT s.session, s.title, s.agent, s.project, e.seq, e.type, e.role,
            datetime(e.time / 1000, 'unixepoch', 'localtime') AS time, e.surface, e.reason, e.replaced_by,

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import orjson
 import xxhash
 
+from hindlog.archive.policy import FOR_EVER, Policy
 from hindlog.archive.texts import CALL, HIDDEN, KIND_CLASSES, Packer
-from hindlog.paths import is_within
 from hindlog.sources.discovery import LogFile
 from hindlog.sources.formats import read_log
 from hindlog.sources.records import LOG_ONLY, Changes, Label, Reading, SessionInfo, Title
 from hindlog.text.calls import readable_call, rewrite_arguments
-from hindlog.text.secrets import Masker
+from hindlog.text.scrubbing import Scrubber
 from hindlog.text.tokens import index_tokens
 
 Row = tuple[Any, ...]
@@ -27,13 +27,6 @@ class Job(NamedTuple):
     log: LogFile
     cursor: bytes | None
     unread_bytes: int
-
-
-class Policy(NamedTuple):
-    """What must not reach the archive as it is."""
-
-    salt: bytes
-    excluded_folders: list[str]
 
 
 class NewText(NamedTuple):
@@ -50,7 +43,6 @@ class Piece:
     log: LogFile
     problems: list[str]
     failed: bool = False  # The file could not be read, so what is stored of it stays as it is.
-    excluded: bool = False
     fresh: bool = False
     done: bool = True
     progress: int = 0
@@ -73,44 +65,49 @@ class Encoder:
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
-        self._masker = Masker(policy.salt)
+        self.scrubber = Scrubber(policy.salt, policy.erasures)
         self._packer = Packer()
         self._sent: dict[bytes, bytes] = {}
 
     def pieces(self, job: Job) -> Iterator[Piece]:
+        passed_over = False
         try:
             for reading in read_log(job.log.path, job.cursor):
-                if reading.session and self._is_excluded(reading.session):
-                    yield Piece(job.log, [], excluded=True, fresh=True, progress=job.log.size)
-                    return
-                yield self._piece(job.log, reading)
+                kept_from = self._policy.kept_from(reading.session) if reading.session else 0
+                if reading.session and reading.session.updated < kept_from:
+                    if reading.done or kept_from == FOR_EVER:
+                        yield Piece(job.log, [], fresh=True, progress=job.log.size)
+                        return
+                    passed_over = passed_over or reading.fresh
+                    continue
+                if kept_from:
+                    _drop_before(reading.changes, kept_from)
+                yield self._piece(job.log, reading._replace(fresh=True) if passed_over else reading)
+                passed_over = False
         except FileNotFoundError:
             yield Piece(job.log, ["vanished before it could be read"], failed=True)
         except OSError as error:
             yield Piece(job.log, [f"cannot be read: {error.strerror or error}"], failed=True)
 
+    def scrubbed(self, text: str, is_call: bool) -> tuple[str, bytes, str]:
+        """The text to store, its UTF-8, and the text as it is searched."""
+        clean = self.scrubber.scrub(encoded := text.encode())
+        if clean is not encoded:
+            text = clean.decode()
+        if not is_call:
+            return text, clean, text
+        decoded = readable_call(text)
+        # JSON's escapes can hide a secret from the rules.
+        if "\\" in text and self.scrubber.scrub_text(decoded) != decoded:
+            text = rewrite_arguments(text, self.scrubber.scrub_text)
+            return text, text.encode(), readable_call(text)
+        return text, clean, decoded
+
     def encode_text(self, text: str, text_class: int, is_call: bool) -> NewText:
-        masked = self._masker.mask(encoded := text.encode())
-        if masked is not encoded:
-            text = masked.decode()
-        searched = text
-        if is_call:
-            searched = readable_call(text)
-            # JSON's escapes can hide a secret from the rules.
-            if "\\" in text and self._masker.mask_text(searched) != searched:
-                text = rewrite_arguments(text, self._masker.mask_text)
-                searched, masked = readable_call(text), text.encode()
+        text, encoded, searched = self.scrubbed(text, is_call)
         tokens = index_tokens(searched if text_class == CALL else text)
-        digest = xxhash.xxh3_128_digest(masked, text_class)
-        return NewText(digest, text_class, self._packer.pack(text, masked), tokens)
-
-    def take_secrets(self) -> list[Row]:
-        secrets = list(self._masker.found.items())
-        self._masker.found.clear()
-        return secrets
-
-    def _is_excluded(self, session: SessionInfo) -> bool:
-        return any(is_within(session.project or "", folder) for folder in self._policy.excluded_folders)
+        digest = xxhash.xxh3_128_digest(encoded, text_class)
+        return NewText(digest, text_class, self._packer.pack(text, encoded), tokens)
 
     def _piece(self, log: LogFile, reading: Reading) -> Piece:
         changes = reading.changes
@@ -120,7 +117,7 @@ class Encoder:
         if reading.session:
             piece.session, piece.cursor = SessionInfo(*astuple(reading.session)), reading.cursor
         if title := changes.title:
-            line = " ".join(self._masker.mask_text(title.text).split())
+            line = " ".join(self.scrubber.scrub_text(title.text).split())
             piece.title = title._replace(text=line[:_TITLE_CHARACTERS])
         self._add_events(piece, changes)
         piece.relabels = [(*label, seq) for seq, label in changes.labels.items() if seq not in changes.events]
@@ -134,7 +131,7 @@ class Encoder:
             )
             for r in changes.requests.values()
         ]
-        piece.secrets = self.take_secrets()
+        piece.secrets = self.scrubber.take_secrets()
         return piece
 
     def _add_events(self, piece: Piece, changes: Changes) -> None:
@@ -152,3 +149,8 @@ class Encoder:
                     digest = sent[key] = new.digest
                     piece.texts.append(tuple(new))
                 piece.parts.append((seq, position, kind, tool, call_id, digest))
+
+
+def _drop_before(changes: Changes, time: int) -> None:
+    changes.events = {seq: event for seq, event in changes.events.items() if not 0 < event.time < time}
+    changes.title = None  # It is drawn from how the session began.

@@ -1,20 +1,24 @@
 """The archive as the command line, the web pages, the agents' tools and users' programs see it."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
 from hindlog.archive.filters import Choice, make_filters
 from hindlog.archive.mirror import IngestReport, Mirror, Progress
 from hindlog.archive.references import find_event, find_session
-from hindlog.database import open_database, storage_errors
+from hindlog.archive.text_store import rebuild_index
+from hindlog.config import load_settings
+from hindlog.database import open_database, storage_errors, transaction
 from hindlog.errors import InputError
 from hindlog.paths import StrPath, hindlog_home
-from hindlog.text.times import Moment
+from hindlog.text.times import Moment, parse_period
 
 if TYPE_CHECKING:
+    from hindlog.archive.forgetting import Forgetting
     from hindlog.archive.health import Health
+    from hindlog.archive.lost import LostReport
     from hindlog.archive.reading import Transcript
     from hindlog.archive.requests import Prompt, Request
     from hindlog.archive.search.hits import SearchResult
@@ -83,11 +87,12 @@ class Archive:
         since: Moment | None = None,
         until: Moment | None = None,
         without: Choice = None,
+        regex: bool = False,
         by_session: bool = False,
         limit: int = 10,
         offset: int = 0,
     ) -> "SearchResult":
-        from hindlog.archive.search.run import run_search
+        from hindlog.archive.search.run import Asked, run_search
 
         if limit < 0 or offset < 0:
             raise InputError("The limit and the offset cannot be negative.")
@@ -103,7 +108,7 @@ class Archive:
                 until=until,
                 without=without,
             )
-            result = run_search(db, query, filters, by_session, limit, offset)
+            result = run_search(db, Asked(query, filters, regex, by_session), limit, offset)
         return result._replace(complete=result.complete and self._complete)
 
     def sessions(
@@ -144,6 +149,58 @@ class Archive:
 
         with self.reading() as db:
             return build_prompt(db, find_session(db, session), number, reveal)
+
+    def forget(
+        self,
+        *,
+        session: str | None = None,
+        project: StrPath | None = None,
+        before: Moment | None = None,
+        text: str | None = None,
+        dry_run: bool = False,
+    ) -> "Forgetting":
+        """Erase a text everywhere, or what the other arguments select together. It cannot be undone."""
+        from hindlog.archive import forgetting
+
+        chosen = [value for value in (session, project, before) if value is not None]
+        if bool(chosen) == (text is not None) or "" in chosen:
+            raise InputError("Name a text alone, or any of a session, a project and a time.")
+        with self.reading() if dry_run else self.mirror.writing():
+            filters = make_filters(self._db, session=session, project=project)
+            selection = forgetting.Selection(
+                filters, None if before is None else parse_period(before)[0], text
+            )
+            if dry_run:
+                return forgetting.plan(self._db, selection)
+            return forgetting.forget(self._db, load_settings(self.home), selection)
+
+    def reindex(self) -> int:
+        """Build the index anew from the stored texts, and return their number."""
+        with self.mirror.writing(), transaction(self._db):
+            return rebuild_index(self._db)
+
+    def lost(
+        self,
+        session: str,
+        *,
+        last: int | None = None,
+        at: Iterable[int] | None = None,
+        limit: int | None = None,
+    ) -> "LostReport":
+        """What each compaction lost, or only the `last` few or those `at` these seqs. `limit` cuts lists."""
+        from hindlog.archive.lost import find_lost
+
+        with self.reading() as db:
+            return find_lost(db, find_session(db, session), last, at, limit)
+
+    def export(
+        self, session: str, format: str = "markdown", *, reveal: bool = False
+    ) -> Generator[str, None, None]:
+        """A whole session as `markdown` or `json`, piece by piece."""
+        from hindlog.archive.export import export_session
+
+        with self.reading() as db:
+            yield from export_session(db, find_session(db, session), format, reveal)
 
     def sql(self, query: str) -> "Rows":
         """Run one read-only statement."""

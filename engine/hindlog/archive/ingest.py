@@ -7,25 +7,18 @@ from contextlib import closing
 
 from hindlog.archive.backlog import Backlog
 from hindlog.archive.copies import merge_staged
-from hindlog.archive.encoding import Job, Policy
+from hindlog.archive.encoding import Job
+from hindlog.archive.policy import load_policy
 from hindlog.archive.pool import decode
-from hindlog.archive.text_store import delete_unused, get_meta, rebuild_index
+from hindlog.archive.text_store import delete_unused
 from hindlog.archive.writer import Writer
 from hindlog.config import Settings
 from hindlog.database import transaction
-from hindlog.paths import project_folders
 from hindlog.sources.discovery import LogFile
-from hindlog.text.tokens import INDEX_VERSION
 
 Progress = Callable[[int, int], None]
 
 _COMMIT_SECONDS = 2.0
-
-
-def load_policy(db: sqlite3.Connection, settings: Settings) -> Policy:
-    (salt,) = db.execute("SELECT original FROM secrets WHERE placeholder = 'salt'").fetchone()
-    excluded = [folder for project in settings.ingest.exclude_projects for folder in project_folders(project)]
-    return Policy(bytes.fromhex(salt), excluded)
 
 
 def read_backlog(
@@ -36,8 +29,6 @@ def read_backlog(
     db.execute("PRAGMA journal_size_limit = 8000000")
     writer, policy = Writer(db), load_policy(db, settings)
     with transaction(db):
-        if get_meta(db, "index_version") != INDEX_VERSION:
-            rebuild_index(db)
         for path in backlog.vanished:
             _forget_log(db, path)
     jobs = [_job(db, log) for log in backlog.changed]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hindlog.archive import backlog
 from hindlog.archive.backlog import Backlog
+from hindlog.archive.upkeep import keep_up, upkeep_due
 from hindlog.config import load_settings
 from hindlog.database import file_lock, storage_errors, transaction
 from hindlog.errors import BusyError, InputError, StorageError
@@ -44,7 +45,7 @@ class Mirror:
 
     @contextmanager
     def writing(self, wait: bool = True) -> Iterator[None]:
-        """Hold the one writer's lock."""
+        """Hold the one writer's lock, with any upkeep done."""
         with ExitStack() as held:
             while True:
                 try:
@@ -54,6 +55,8 @@ class Mirror:
                     if not wait:
                         raise
             with storage_errors(self._path):
+                self._db.execute("PRAGMA synchronous = NORMAL")
+                keep_up(self._db, load_settings(self._home))
                 yield
 
     def roots(self) -> list[str]:
@@ -92,7 +95,9 @@ class Mirror:
 
         Without `progress`, a large backlog goes to a background process after a short wait.
         """
-        roots, full_sweep = self.roots(), backlog.sweep_is_due(self._db)
+        settings = load_settings(self._home)
+        roots = backlog.all_roots(self._db, settings)
+        full_sweep = backlog.sweep_is_due(self._db) or bool(upkeep_due(self._db, settings))
         places = set() if full_sweep else backlog.recently_changed(self._db, roots)
         if not full_sweep and not places:
             return True
@@ -161,7 +166,6 @@ class Mirror:
         return set(filter(os.path.exists, self.roots()))
 
     def _apply(self, work: Backlog, progress: Progress | None, full_sweep: bool) -> tuple[int, int]:
-        self._db.execute("PRAGMA synchronous = NORMAL")
         counts = (0, 0)
         if work.changed or work.vanished or self._has_staged():
             from hindlog.archive.ingest import read_backlog

@@ -10,7 +10,8 @@ from collections.abc import Generator
 from contextlib import suppress
 from typing import IO
 
-from hindlog.archive.encoding import Encoder, Job, Piece, Policy
+from hindlog.archive.encoding import Encoder, Job, Piece
+from hindlog.archive.policy import Policy
 from hindlog.errors import StorageError
 
 # Below this many unread bytes, starting a worker takes longer than it saves.

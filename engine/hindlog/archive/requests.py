@@ -75,6 +75,9 @@ def build_prompt(db: sqlite3.Connection, session_id: int, number: int, reveal: b
     messages = [events[seq] for seq in seqs if seq in events and events[seq].parts]
     while messages and messages[0].role == "system":
         system = "".join(part.text for part in messages.pop(0).parts)
+    if forgotten := sum(seq not in events for seq in seqs):
+        note = f"{forgotten} of its messages were erased with `hindlog forget`."
+        request = request._replace(note=" ".join(filter(None, [request.note, note])))
     return Prompt(request, system, tools, messages)
 
 

@@ -10,7 +10,7 @@ from hindlog.archive.texts import unpack
 from hindlog.errors import InputError
 from hindlog.text.query import match_all, parse_query
 
-HIDDEN_TABLES = frozenset({"secrets", "sqlite_dbpage", "sqlite_dbdata"})
+HIDDEN_TABLES = frozenset({"secrets", "forgotten_texts", "sqlite_dbpage", "sqlite_dbdata"})
 MESSAGES_MATCHING = "text_id in (select rowid from texts_fts where texts_fts match fts_query(:search))"
 _READING = {
     sqlite3.SQLITE_SELECT,
@@ -52,6 +52,8 @@ def refuse_hidden_tables(connection: sqlite3.Connection, query: str, parameters:
     """SQLite never asks the authorizer about a USING or NATURAL join's columns, so read the bytecode."""
     if re.match(r"\s*explain\s", query, re.IGNORECASE):
         return  # It reads no rows.
+    if re.search("sqlite_db(page|data)", query, re.IGNORECASE):
+        raise sqlite3.OperationalError("Raw pages cannot be read here")
     tables = connection.execute("SELECT tbl_name, rootpage FROM sqlite_master")
     hidden = {page for name, page in tables if name in HIDDEN_TABLES}
     for _, opcode, _, page, *_ in connection.execute(f"EXPLAIN {query}", parameters).fetchall():

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from hindlog.archive.texts import CLASS_MASK, tokens_of, unpack
-from hindlog.text.tokens import INDEX_VERSION
 
 _LOOKUP_SIZE = 256
 _LOOKUP = f"SELECT hash, id FROM texts WHERE hash IN ({','.join('?' * _LOOKUP_SIZE)})"
@@ -42,13 +41,11 @@ def store_texts(db: sqlite3.Connection, digests: Iterable[bytes], texts: Sequenc
 
 
 def delete_unused(db: sqlite3.Connection, text_ids: Iterable[int]) -> None:
-    """Delete those of the texts to which no part points any longer."""
+    """Delete the texts among these that no part uses. Upkeep has made sure that the tokens are the same."""
     unused = db.execute(
         "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM parts WHERE text_id = value)",
         (json.dumps(sorted(text_ids)),),
     ).fetchall()
-    if unused and get_meta(db, "index_version") != INDEX_VERSION:
-        rebuild_index(db)
     for (text_id,) in unused:
         for (body,) in db.execute("SELECT body FROM texts WHERE id = ?", (text_id,)).fetchall():
             tokens = tokens_of(unpack(body), text_id & CLASS_MASK)
@@ -58,8 +55,8 @@ def delete_unused(db: sqlite3.Connection, text_ids: Iterable[int]) -> None:
     db.executemany("DELETE FROM texts WHERE id = ?", unused)
 
 
-def rebuild_index(db: sqlite3.Connection) -> None:
+def rebuild_index(db: sqlite3.Connection) -> int:
     db.execute("INSERT INTO texts_fts (texts_fts) VALUES ('delete-all')")
     texts = db.execute("SELECT id, body FROM texts ORDER BY id")
-    db.executemany(_INDEX, ((id_, tokens_of(unpack(body), id_ & CLASS_MASK)) for id_, body in texts))
-    set_meta(db, "index_version", INDEX_VERSION)
+    entries = ((id_, tokens_of(unpack(body), id_ & CLASS_MASK)) for id_, body in texts)
+    return max(0, db.executemany(_INDEX, entries).rowcount)

@@ -10,7 +10,22 @@ import click
 from hindlog.errors import HindlogError
 
 # Each command's module is imported when it is called for, to keep start-up short.
-COMMANDS = ("demo", "ingest", "search", "sessions", "show", "prompt", "sql", "serve", "doctor")
+COMMANDS = (
+    "demo",
+    "ingest",
+    "search",
+    "sessions",
+    "show",
+    "prompt",
+    "lost",
+    "export",
+    "sql",
+    "forget",
+    "serve",
+    "config",
+    "doctor",
+    "reindex",
+)
 
 
 class _Commands(click.Group):

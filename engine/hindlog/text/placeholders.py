@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+RULES_VERSION = 1  # An archive that other rules masked is masked again.
 OPENING = "[secret:"
 DIGEST_BYTES = 6
 PLACEHOLDER = re.compile(rf"{re.escape(OPENING)}[a-z0-9-]{{1,32}}:[0-9a-f]{{{2 * DIGEST_BYTES}}}\]")

@@ -9,8 +9,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-# Raise this with every change to what is masked: archives are then masked again.
-RULES_VERSION = 2
+# With every change to what is masked, raise `placeholders.RULES_VERSION`.
 
 Match = re.Match[bytes]
 

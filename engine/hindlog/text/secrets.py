@@ -10,9 +10,7 @@ from hashlib import blake2b
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from hindlog.text.placeholders import DIGEST_BYTES, OPENING, PLACEHOLDER, format_placeholder
-from hindlog.text.secret_rules import CONTEXT_RULES, RULES_VERSION, SHAPE_RULES, Rule, compiled
-
-__all__ = ["PLACEHOLDER", "RULES_VERSION", "Masker"]
+from hindlog.text.secret_rules import CONTEXT_RULES, SHAPE_RULES, Rule, compiled
 
 _OPENING = OPENING.encode()
 _EXISTING_PLACEHOLDER = Rule("", (OPENING,), PLACEHOLDER.pattern)
