@@ -1,0 +1,1 @@
+"""Seeded corpora, and a runner that times Hindlog beside its peers."""
