@@ -1,0 +1,89 @@
+"""Times Hindlog beside its peers in one run: python -m benchmarks.run --megabytes 500"""
+
+import os
+import platform
+import sqlite3
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import orjson
+from platformdirs import user_cache_path
+
+from benchmarks.contenders import CONTENDERS
+from benchmarks.dsh_text import find_logs
+from benchmarks.measures import MEASURES
+from benchmarks.measuring import BenchmarkError, median_seconds, run
+from benchmarks.report import BASELINE, Report
+from benchmarks.trial import run_trial
+from benchmarks.workload import Workload, copied_logs, describe, generated_growing_logs, generated_logs
+
+PEERS = [name for name in CONTENDERS if name != BASELINE]
+
+
+def _parse_peers(context, parameter, value: str) -> list[str]:
+    names = [name.strip() for name in value.split(",") if name.strip()]
+    return [click.Choice(PEERS).convert(name, parameter, context) for name in dict.fromkeys(names)]
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--megabytes", type=click.FloatRange(0, min_open=True), default=50, help="Of logs to generate.")
+@click.option(
+    "--logs",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Time a copy of this DSH sessions folder instead.",
+)
+@click.option("--peers", default=",".join(PEERS), callback=_parse_peers, help="Separated by commas.")
+@click.option(
+    "--append-megabytes",
+    type=click.FloatRange(0),
+    default=100,
+    help="Size of the large log that turns are appended to; 0 skips that measure.",
+)
+@click.option("--seed", default=1)
+@click.option(
+    "--work",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    default=user_cache_path("hindlog-benchmarks"),
+    help="Where generated logs and the peers' virtual environments are kept.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of a table.")
+def main(megabytes, logs, peers, append_megabytes, seed, work, as_json):
+    """Time Hindlog and its peers on the same logs, one after another."""
+    if logs and not find_logs(logs):
+        raise click.UsageError(f"{logs} holds no DSH logs.")
+    if logs and work.is_relative_to(logs.resolve()):
+        raise click.UsageError("--work must lie outside --logs, which is never written to.")
+    work.mkdir(parents=True, exist_ok=True)
+    click.echo("Preparing the logs", err=True)
+    with TemporaryDirectory(dir=work) as scratch:
+        root = copied_logs(logs, Path(scratch)) if logs else generated_logs(work, megabytes, seed)
+        growing = generated_growing_logs(work, append_megabytes, seed) if append_megabytes else None
+        workload = describe(root, seed, growing)
+        python_start = median_seconds(run, sys.executable, "-c", "import click, sqlite3")
+        report = Report(_machine(), workload.sessions, workload.line_bytes, append_megabytes, python_start)
+        for name in (BASELINE, *peers):
+            _measure(name, workload, work, report)
+    click.echo(orjson.dumps(report) if as_json else report.markdown())
+    sys.exit(1 if report.failures else 0)
+
+
+def _measure(name: str, workload: Workload, work: Path, report: Report):
+    """A contender that fails is reported, and the others still run."""
+    report.figures[name] = []
+    for measure in MEASURES:
+        click.echo(f"Timing {name}: {measure.__name__}", err=True)
+        try:
+            report.figures[name] += run_trial(measure, CONTENDERS[name], workload, work)
+        except BenchmarkError as error:
+            report.failures.append(f"{name}, {measure.__name__}: {error}")
+
+
+def _machine() -> str:
+    hardware = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    return f"{hardware}, Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
+
+
+if __name__ == "__main__":
+    main()
