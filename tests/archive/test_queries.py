@@ -105,6 +105,7 @@ def marked(hit):
         ("端到端测试结果", "overlap"),
         ("數據庫", "simplified"),
         ("数据库迁移方案是什么？", "simplified"),
+        ("itgc是什么", "mixed"),
         ("修复", "traditional"),
         ("用户身份", "identity"),
         ("用户", "identity"),

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from hindlog.text.dates import NamedDate, named_date
-from hindlog.text.stopwords import CHINESE_QUESTION_WORDS, ENGLISH_STOPWORDS
+from hindlog.text.stopwords import CHINESE_PARTICLES, CHINESE_QUESTION_WORDS, ENGLISH_STOPWORDS
 from hindlog.text.tokens import RUN_END, camel_pieces, fold, is_unspaced, spaced, without_controls
 
 MAX_QUERY_CHARACTERS = 20_000
@@ -107,6 +107,8 @@ def _is_filler(group: list[Term]) -> bool:
     term = group[0]
     if len(group) > 1 or term.is_quoted or term.is_prefix:
         return False
+    if term.words and not term.words[0].text.isascii():
+        return not re.sub(CHINESE_QUESTION_WORDS, "", term.match.strip('"').replace(" ", ""))
     is_plain = not term.literal or term.literal.replace("'", "").isalpha()
     return is_plain and all(word.text in ENGLISH_STOPWORDS for word in term.words)
 
@@ -166,8 +168,9 @@ def _words(tokens: list[str]) -> list[Word]:
     words = []
     for unspaced, group in groupby(tokens, lambda token: is_unspaced(token[0])):
         run = [token for token in group if token != RUN_END]
-        if unspaced and len(run) > 1:
-            words += [Word("".join(pair), _phrase(list(pair))) for pair in pairwise(run)]
-        else:
+        if not unspaced:
             words += [Word(token, _phrase([token])) for token in run]
+            continue
+        for piece in list(filter(None, re.split(CHINESE_PARTICLES, "".join(run)))) or ["".join(run)]:
+            words += [Word("".join(pair), _phrase(list(pair))) for pair in list(pairwise(piece)) or [piece]]
     return words

@@ -10,6 +10,8 @@ ENGLISH_STOPWORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
+# A pair of characters that straddles one of these is rare only by accident.
+CHINESE_PARTICLES = "[的了是]"
 CHINESE_QUESTION_WORDS = (
     "为什么|是?什么时候|是?什么|怎么样?|怎样|如何|哪[里些个儿一]?|多少|是?谁|请问|是否|[吗呢]$"
 )
