@@ -22,9 +22,11 @@ def m001_initial(db: Database) -> None:
         modified INTEGER,
         size INTEGER,
         progress INTEGER,
+        names_others INTEGER,
         problems TEXT    -- a JSON list
     );
     CREATE INDEX logs_by_time ON logs (modified);
+    CREATE INDEX logs_naming_others ON logs (path) WHERE names_others;
     CREATE INDEX logs_by_session ON logs (session_id);
 
     CREATE TABLE cursors (log_id INTEGER PRIMARY KEY, cursor BLOB);
@@ -40,6 +42,8 @@ def m001_initial(db: Database) -> None:
         project TEXT,
         parent TEXT,
         relation TEXT,
+        playthrough TEXT,
+        character TEXT,
         created INTEGER,
         updated INTEGER,
         inherited_below INTEGER,
@@ -62,7 +66,8 @@ def m001_initial(db: Database) -> None:
         message_id TEXT,
         surface TEXT,
         reason TEXT,
-        replaced_by INTEGER
+        replaced_by INTEGER,
+        caption TEXT
     );
 
     CREATE TABLE parts (

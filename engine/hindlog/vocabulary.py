@@ -2,4 +2,4 @@
 
 SURFACES = ("current", "shadowed", "log-only", "unknown")
 KINDS = ("prompt", "reply", "reasoning", "tool-call", "tool-output", "summary", "injected", "system", "note")
-AGENTS = ("dsh",)
+AGENTS = ("dsh", "claude", "codex", "tavern")

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from hindlog.archive.text_store import get_meta, set_meta
 from hindlog.config import Settings
 from hindlog.paths import is_within
-from hindlog.sources.discovery import Findings, LogFile, default_roots, signature
+from hindlog.sources.discovery import Findings, LogFile, signature
+from hindlog.sources.names import default_roots
 
 SWEEP_SECONDS = 60
 _RECENT = 256
@@ -36,10 +37,10 @@ def sweep(db: sqlite3.Connection, roots: list[str]) -> Backlog:
     return _compare(findings, db.execute("SELECT path, signature, progress FROM logs"), roots)
 
 
-def rescan(db: sqlite3.Connection, places: Iterable[str]) -> Backlog:
-    """Look at these files and folders, and at any subfolder that is new."""
+def rescan(db: sqlite3.Connection, changed: Iterable[str], roots: list[str]) -> Backlog:
+    """Look at the folders that hold these paths, and at any subfolder of theirs that is new."""
     findings, known = Findings(), _KnownFolders(db)
-    for place in sorted(places):
+    for place in sorted(filter(None, {_listed_place(db, path, roots) for path in changed})):
         findings.add(place, known)
     rows = db.execute(
         "SELECT path, signature, progress FROM logs WHERE path IN (SELECT value FROM json_each(?))",
@@ -72,10 +73,31 @@ def recently_changed(db: sqlite3.Connection, roots: list[str]) -> set[str]:
     for path, known in db.execute(
         "SELECT path, signature FROM logs ORDER BY modified DESC LIMIT ?", (_RECENT,)
     ):
-        if signature(path) != known:
-            places.add(path if path in roots else os.path.dirname(path))
+        if signature(path) != known and any(is_within(path, root) for root in roots):
+            places.add(path)
     known_folders = _KnownFolders(db)
-    return places | {root for root in roots if root not in known_folders and os.path.isdir(root)}
+    unknown = (root for root in roots if root not in known_folders and os.path.exists(root))
+    return places | {root for root in unknown if not holds_logs(db, root)}
+
+
+def holds_logs(db: sqlite3.Connection, path: str) -> bool:
+    below = os.path.join(path, "")
+    query = "SELECT 1 FROM logs WHERE path = ? OR path BETWEEN ? AND ?"
+    return db.execute(query, (path, below, below + "\U0010ffff")).fetchone() is not None
+
+
+def _listed_place(db: sqlite3.Connection, path: str, roots: list[str]) -> str | None:
+    """The nearest folder that a sweep lists, or else the root. A log may be a folder or lie in a zip."""
+    known = _KnownFolders(db)
+    while path not in known and path not in roots:
+        if path == (path := os.path.dirname(path)):
+            return None
+    return path
+
+
+def any_gone(paths: Iterable[str]) -> bool:
+    """What has gone may have moved, or taken other logs with it; only a full sweep can tell."""
+    return not all(map(os.path.lexists, paths))
 
 
 def sweep_is_due(db: sqlite3.Connection) -> bool:

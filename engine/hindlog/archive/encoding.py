@@ -19,6 +19,7 @@ from hindlog.text.tokens import index_tokens
 Row = tuple[Any, ...]
 
 _TITLE_CHARACTERS = 100
+_MASKED_CHARACTERS = 20_000
 _REMEMBERED_TEXTS = 100_000
 _NEVER_SENT = Label(LOG_ONLY)
 
@@ -46,6 +47,7 @@ class Piece:
     fresh: bool = False
     done: bool = True
     progress: int = 0
+    names_others: bool = False
     cursor: bytes | None = None
     session: SessionInfo | None = None
     title: Title | None = None
@@ -109,16 +111,25 @@ class Encoder:
         digest = xxhash.xxh3_128_digest(encoded, text_class)
         return NewText(digest, text_class, self._packer.pack(text, encoded), tokens)
 
+    def one_line(self, text: str) -> str:
+        """A title or a caption. It is cut only after masking, which needs a secret whole."""
+        return " ".join(self.scrubber.scrub_text(text[:_MASKED_CHARACTERS]).split())[:_TITLE_CHARACTERS]
+
     def _piece(self, log: LogFile, reading: Reading) -> Piece:
         changes = reading.changes
         piece = Piece(
-            log, reading.problems, fresh=reading.fresh, done=reading.done, progress=reading.progress
+            log,
+            reading.problems,
+            fresh=reading.fresh,
+            done=reading.done,
+            progress=log.size if reading.progress is None else reading.progress,
+            names_others=changes.names_others,
         )
         if reading.session:
             piece.session, piece.cursor = SessionInfo(*astuple(reading.session)), reading.cursor
+            piece.session.character = piece.session.character and self.one_line(piece.session.character)
         if title := changes.title:
-            line = " ".join(self.scrubber.scrub_text(title.text).split())
-            piece.title = title._replace(text=line[:_TITLE_CHARACTERS])
+            piece.title = title._replace(text=self.one_line(title.text))
         self._add_events(piece, changes)
         piece.relabels = [(*label, seq) for seq, label in changes.labels.items() if seq not in changes.events]
         piece.spans = [tuple(span) for span in changes.spans]
@@ -138,8 +149,9 @@ class Encoder:
         sent, labels = self._sent, changes.labels
         if len(sent) > _REMEMBERED_TEXTS:
             sent.clear()
-        for seq, type_, role, time, message_id, parts in changes.events.values():
-            piece.events.append((seq, type_, role, time, message_id, *labels.get(seq, _NEVER_SENT)))
+        for seq, type_, role, time, message_id, parts, caption in changes.events.values():
+            label, caption = labels.get(seq, _NEVER_SENT), caption and self.one_line(caption)
+            piece.events.append((seq, type_, role, time, message_id, *label, caption))
             for position, (kind, text, tool, call_id, own) in enumerate(parts):
                 text_class = HIDDEN if own else KIND_CLASSES[kind]
                 key = xxhash.xxh3_128_digest(text.encode(), text_class)

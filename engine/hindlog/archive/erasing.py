@@ -36,14 +36,21 @@ def scrub_again(db: sqlite3.Connection, policy: Policy, only: set[int] | None = 
             db.execute("UPDATE parts SET text_id = ? WHERE text_id = ?", (new_id, text_id))
             replaced.append(text_id)
     originals = dict(db.execute("SELECT placeholder, original FROM secrets"))
-    for session_id, title in db.execute("SELECT id, title FROM sessions WHERE title IS NOT NULL").fetchall():
-        if (scrubbed := encoder.scrubber.scrub_text(reveal(title, originals))) != title:
-            db.execute("UPDATE sessions SET title = ? WHERE id = ?", (scrubbed, session_id))
+    for table, column, row_id, line in list(_short_lines(db)):
+        if (scrubbed := encoder.scrubber.scrub_text(reveal(line, originals))) != line:
+            db.execute(f"UPDATE {table} SET {column} = ? WHERE id = ?", (scrubbed, row_id))
             set_meta(db, "residue", "pages")
     db.executemany("INSERT OR IGNORE INTO secrets VALUES (?, ?)", encoder.scrubber.take_secrets())
     delete_unused(db, replaced)
     if replaced:
         set_meta(db, "residue", "pages")
+
+
+def _short_lines(db: sqlite3.Connection) -> Iterator[tuple[str, str, int, str]]:
+    """Users' text that is kept outside `texts`."""
+    for table, column in (("sessions", "title"), ("sessions", "character"), ("events", "caption")):
+        for row_id, line in db.execute(f"SELECT id, {column} FROM {table} WHERE {column} IS NOT NULL"):
+            yield table, column, row_id, line
 
 
 def _is_call(db: sqlite3.Connection, text_id: int) -> bool:
@@ -53,9 +60,7 @@ def _is_call(db: sqlite3.Connection, text_id: int) -> bool:
 
 
 def drop_unused_secrets(db: sqlite3.Connection) -> None:
-    titles = " ".join(
-        title for (title,) in db.execute("SELECT title FROM sessions WHERE instr(title, ?)", (OPENING,))
-    )
+    titles = " ".join(line for *_, line in _short_lines(db) if OPENING in line)
     for (placeholder,) in db.execute(
         "SELECT placeholder FROM secrets WHERE placeholder != 'salt'"
     ).fetchall():

@@ -8,6 +8,7 @@ from contextlib import closing
 from hindlog.archive.backlog import Backlog
 from hindlog.archive.copies import merge_staged
 from hindlog.archive.encoding import Job
+from hindlog.archive.namings import apply_namings
 from hindlog.archive.policy import load_policy
 from hindlog.archive.pool import decode
 from hindlog.archive.text_store import delete_unused
@@ -47,7 +48,8 @@ def read_backlog(
                 behind[piece.log.path] = piece.progress
                 progress(read, total)
         delete_unused(db, writer.maybe_unused_texts | merge_staged(db))
-    return len(writer.changed_sessions), writer.changed_events
+        renamed = apply_namings(db, policy) if writer.namings_are_due else 0
+    return len(writer.changed_sessions) or renamed, writer.changed_events
 
 
 def _job(db: sqlite3.Connection, log: LogFile) -> Job:

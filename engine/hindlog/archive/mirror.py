@@ -16,7 +16,7 @@ from hindlog.config import load_settings
 from hindlog.database import file_lock, storage_errors, transaction
 from hindlog.errors import BusyError, InputError, StorageError
 from hindlog.paths import StrPath, absolute, is_within
-from hindlog.sources.discovery import LOOKED_FOR
+from hindlog.sources.names import LOOKED_FOR
 
 if TYPE_CHECKING:
     from threading import Event
@@ -74,11 +74,13 @@ class Mirror:
             work = backlog.sweep(self._db, roots)
             counts = self._apply(work, progress, full_sweep=set(roots) >= self._existing_roots())
             problems = [*self.problems(roots), *map(Problem._make, work.findings.unreadable.items())]
-            for path in given:
-                if not any(
-                    is_within(found, path) for found in (*work.findings.logs, *work.findings.unreadable)
-                ):
-                    problems.append(Problem(path, f"holds no logs; looked for {LOOKED_FOR}"))
+            read = self._db.execute("SELECT path FROM logs WHERE session_id OR names_others") if given else ()
+            explained = [*(path for (path,) in read), *(problem.path for problem in problems)]
+            problems += [
+                Problem(path, f"holds no logs to read; looked for {LOOKED_FOR}")
+                for path in given
+                if not any(is_within(each, path) for each in explained)
+            ]
         return IngestReport(*counts, problems)
 
     def problems(self, roots: list[str] | None = None) -> list[Problem]:
@@ -101,10 +103,12 @@ class Mirror:
         places = set() if full_sweep else backlog.recently_changed(self._db, roots)
         if not full_sweep and not places:
             return True
-        work = None
+        full_sweep, work = full_sweep or backlog.any_gone(places), None
         try:
             with self.writing(wait=False):
-                work = backlog.sweep(self._db, roots) if full_sweep else backlog.rescan(self._db, places)
+                work = (
+                    backlog.sweep(self._db, roots) if full_sweep else backlog.rescan(self._db, places, roots)
+                )
                 if progress or work.unread_bytes <= _INLINE_BYTES:
                     self._apply(work, progress, full_sweep)
                     return True
@@ -145,8 +149,8 @@ class Mirror:
                 ignore_permission_denied=True,
             ):
                 if changes or not swept:
-                    changed = {path if path in roots else os.path.dirname(path) for _, path in changes}
-                    report = self._follow(changed if swept else None)
+                    changed = {path for _, path in changes}
+                    report = self._follow(changed if swept and not self._lost_logs(changed) else None)
                     swept = True
                     if report.sessions or report.problems:
                         yield report
@@ -157,10 +161,16 @@ class Mirror:
         with self.writing():
             before = set(self.problems())
             work = (
-                backlog.sweep(self._db, self.roots()) if places is None else backlog.rescan(self._db, places)
+                backlog.sweep(self._db, self.roots())
+                if places is None
+                else backlog.rescan(self._db, places, self.roots())
             )
             counts = self._apply(work, None, full_sweep=places is None)
             return IngestReport(*counts, [problem for problem in self.problems() if problem not in before])
+
+    def _lost_logs(self, changed: set[str]) -> bool:
+        """Agents delete temporary files all the time, and those call for no sweep."""
+        return backlog.any_gone(path for path in changed if backlog.holds_logs(self._db, path))
 
     def _existing_roots(self) -> set[str]:
         return set(filter(os.path.exists, self.roots()))

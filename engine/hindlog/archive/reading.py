@@ -34,6 +34,7 @@ class Event(NamedTuple):
     inherited: bool
     ref: str
     parts: list[Part]
+    caption: str | None = None
 
 
 class Transcript(NamedTuple):
@@ -73,21 +74,24 @@ class EventReader:
 
     def _select(self, condition: str, *values: Any, with_tools: bool = False) -> Iterator[Event]:
         rows = self._db.execute(
-            "SELECT e.seq, e.type, e.role, e.time, e.surface, e.reason, e.replaced_by, e.message_id,"
+            "SELECT e.seq, e.type, e.role, e.time, e.surface, e.reason, e.replaced_by,"
+            " e.message_id, e.caption,"
             " p.kind, t.body, p.tool, p.call_id FROM events e"
             " LEFT JOIN parts p ON p.event_id = e.id"
             f" {'' if with_tools else 'AND p.kind != ' + repr('tools')}"
             f" LEFT JOIN texts t ON t.id = p.text_id WHERE {condition} ORDER BY e.id, p.position",
             values,
         )
-        for (seq, type_, role, time, surface, reason, replaced_by, message_id), group in groupby(
-            rows, lambda row: row[:8]
+        for (seq, type_, role, time, surface, reason, replaced_by, message_id, caption), group in groupby(
+            rows, lambda row: row[:9]
         ):
-            parts = [self._part(*row[8:]) for row in group if row[8]]
+            parts = [self._part(*row[9:]) for row in group if row[9]]
             if parts or role:
                 inherited = 0 <= seq < self.about.inherited_below
                 ref = reference(self.about.name, seq, message_id, time)
-                yield Event(seq, type_, role, time, surface, reason, replaced_by, inherited, ref, parts)
+                yield Event(
+                    seq, type_, role, time, surface, reason, replaced_by, inherited, ref, parts, caption
+                )
 
     def _part(self, kind: str, body: str | bytes, tool: str | None, call_id: str | None) -> Part:
         text = unpack(body)

@@ -38,7 +38,8 @@ def reference(name: str, seq: int, message_id: str | None, time: int) -> str:
 def short_name(db: sqlite3.Connection, session: str, created: int) -> str:
     """The shortest comfortable name that only this session answers to."""
     bare = session.removeprefix(_PREFIX) or session
-    length = len(bare) if len(bare) <= _KEPT_WHOLE else _SHORTEST + (6 if bare.startswith("agent-") else 0)
+    word = re.match(r"[a-z]*[g-z][a-z]*-", bare)  # As in `playthrough-`, which tells no two apart.
+    length = len(bare) if len(bare) <= _KEPT_WHOLE else _SHORTEST + (word.end() if word else 0)
     others = [name for _, name, _ in _starting_with(db, bare[:length])]
     if others.count(session) > 1:
         return f"{session}@{created}"

@@ -17,6 +17,8 @@ class Session(NamedTuple):
     project: str | None
     parent: str | None
     relation: str | None
+    playthrough: str | None
+    character: str | None
     created: int
     updated: int
     inherited_below: int
@@ -27,8 +29,8 @@ class Session(NamedTuple):
 
 
 _SESSIONS = f"""
-    SELECT s.session, s.agent, s.title, s.title_source, s.project, s.parent, s.relation, s.created, s.updated,
-           s.inherited_below, s.path,
+    SELECT s.session, s.agent, s.title, s.title_source, s.project, s.parent, s.relation, s.playthrough,
+           s.character, s.created, s.updated, s.inherited_below, s.path,
            NOT EXISTS (SELECT 1 FROM logs WHERE path = s.path AND session_id = s.id),
            coalesce(sum(r.input_tokens), 0), coalesce(sum(r.output_tokens), 0)
     FROM chosen s LEFT JOIN requests r ON {within_session("r.id", "s.id")} AND r.seq >= s.inherited_below

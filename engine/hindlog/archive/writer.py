@@ -17,6 +17,7 @@ class Writer:
         self._db = db
         self.changed_sessions: set[tuple[str, str, str]] = set()
         self.changed_events = 0
+        self.namings_are_due = False
         self.maybe_unused_texts: set[int] = set()
 
     def write(self, piece: Piece) -> None:
@@ -34,19 +35,21 @@ class Writer:
             )
             return
         if piece.fresh:
+            self.namings_are_due = True
             self._abandon_staged(session_id)
             session_id = self._add_session(piece.session, log.path) if piece.session else None
         if piece.session and session_id is not None:
             self._write_session(session_id, piece.session, piece)
         db.execute(
             "UPDATE OR FAIL logs SET session_id = ?, signature = ?, modified = ?, size = ?, progress = ?,"
-            " problems = ? WHERE id = ?",
+            " names_others = ?, problems = ? WHERE id = ?",
             (
                 session_id,
                 log.signature if piece.done else None,
                 log.modified,
                 log.size,
                 piece.progress,
+                piece.names_others,
                 problems,
                 log_id,
             ),
@@ -66,8 +69,9 @@ class Writer:
             "SELECT 1 FROM sessions WHERE session = ? AND agent = ? AND incarnation = ?", identity
         ).fetchone()
         return self._db.execute(
-            "INSERT INTO sessions (session, agent, incarnation, path, staged) VALUES (?, ?, ?, ?, ?)",
-            (*identity, path, known is not None),
+            "INSERT INTO sessions (session, agent, incarnation, path, playthrough, character, staged)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (*identity, path, session.playthrough, session.character, known is not None),
         ).lastrowid
 
     def _write_session(self, session_id: int, session: SessionInfo, piece: Piece) -> None:
@@ -90,7 +94,7 @@ class Writer:
             self._retract(base + seq)
         ids = store_texts(db, (part[-1] for part in piece.parts), piece.texts)
         db.executemany("INSERT OR IGNORE INTO secrets VALUES (?, ?)", piece.secrets)
-        db.executemany(f"INSERT INTO events VALUES ({base} + ?, ?, ?, ?, ?, ?, ?, ?)", piece.events)
+        db.executemany(f"INSERT INTO events VALUES ({base} + ?{', ?' * 8})", piece.events)
         db.executemany(
             "INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?)",
             [
@@ -107,7 +111,7 @@ class Writer:
             " WHERE event_id = ? AND departed IS NULL",
             [(*departure, base + seq) for seq, *departure in piece.departures],
         )
-        db.executemany(f"INSERT OR FAIL INTO spans VALUES ({base} + ?, ?, ?, ?, ?, ?)", piece.spans)
+        db.executemany(f"INSERT OR REPLACE INTO spans VALUES ({base} + ?, ?, ?, ?, ?, ?)", piece.spans)
         db.executemany(f"INSERT OR REPLACE INTO requests VALUES ({base} + ?{', ?' * 10})", piece.requests)
         if not piece.fresh:
             drop_redundant_parts(db, session_id, ids.values())

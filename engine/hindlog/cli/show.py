@@ -45,7 +45,12 @@ def show(reference: str, around: int, summaries: bool, full: bool, reveal: bool,
 
 
 def _heading(event: Event) -> str:
-    facts = [event.role or event.type, local_time(event.time), event.inherited and "inherited", event.reason]
+    facts = [
+        event.caption or event.role or event.type,
+        local_time(event.time),
+        event.inherited and "inherited",
+        event.reason,
+    ]
     if event.replaced_by is not None:
         facts.append(f"replaced by {event.replaced_by}")
     return f"{badge(event.surface)} {inert(event.ref)}  {dim(' · '.join(fact for fact in facts if fact))}"

@@ -1,6 +1,6 @@
 """The model's context as a list that a reader edits."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 
 from hindlog.sources.records import CURRENT, SHADOWED, UNKNOWN, Changes, Label, Span
 
@@ -8,7 +8,10 @@ _IN_CONTEXT = Label(CURRENT)
 
 
 class Context:
-    """Keeps the order of the events in context, and writes each move down as spans and labels."""
+    """Keeps the order of the events in context, and writes each move down as spans and labels.
+
+    `at` is the seq of the record that causes a move. A request cut at a seq sees all moves below it.
+    """
 
     def __init__(self, seqs: list[int], positions: list[int], changes: Changes) -> None:
         self.seqs = seqs
@@ -27,6 +30,25 @@ class Context:
         position = self.positions[start]
         self._leave(start, stop, seq, reason, seq)
         self._enter(start, seq, seq, position)
+
+    def cut(self, start: int, at: int, reason: str, replaced_by: int | None = None) -> None:
+        """Take out everything from the index `start` on."""
+        self._leave(start, len(self.seqs), at, reason, replaced_by)
+
+    def remove(self, seqs: Container[int], at: int, reason: str, replaced_by: int | None = None) -> None:
+        for index in reversed([index for index, seq in enumerate(self.seqs) if seq in seqs]):
+            self._leave(index, index + 1, at, reason, replaced_by)
+
+    def become(self, seqs: Sequence[int], at: int, reason: str, replaced_by: int | None = None) -> None:
+        """Make the list this one. An event that only moves leaves for the reason `moved` and enters anew."""
+        self.remove(set(self.seqs).difference(seqs), at, reason, replaced_by)
+        same = next(
+            (index for index, pair in enumerate(zip(self.seqs, seqs, strict=False)) if pair[0] != pair[1]),
+            len(self.seqs),
+        )
+        self.cut(same, at, "moved")
+        for seq in seqs[same:]:
+            self.append(seq, at)
 
     def insert_unsure(self, seq: int, start: int, stop: int) -> None:
         """Enter an event which replaced some of those from `start` up to `stop`, it is not known which."""

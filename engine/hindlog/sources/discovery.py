@@ -1,15 +1,15 @@
-"""Finds logs by their names, without opening them. Every search runs this, so it imports no reader."""
+"""Finds logs without reading them, and tells from file times whether one has changed."""
 
 import os
-import re
+import posixpath
 import stat
-from collections.abc import Container
+import zlib
+from collections.abc import Container, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-from hindlog.paths import agent_home
+from hindlog.sources.names import is_playthrough, log_names, split_zip_path, tavern_catalog
 
-LOOKED_FOR = "DSH logs (session.jsonl, session.v4.jsonl.zstd and the like)"
-_DSH_NAME = re.compile(r"session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?")
 _NEVER_ENTERED = frozenset({".git", ".venv", "node_modules", "__pycache__"})
 
 
@@ -34,7 +34,10 @@ class Findings:
         try:
             status = os.stat(path)
             if stat.S_ISREG(status.st_mode):
-                self.logs[path] = _log_file(path, status)
+                if path.lower().endswith(".zip"):
+                    self._add_zip(_log_file(path, status))
+                else:
+                    self.logs[path] = _log_file(path, status)
             elif stat.S_ISDIR(status.st_mode) and (status.st_dev, status.st_ino) not in self._entered:
                 self._entered.add((status.st_dev, status.st_ino))  # Symbolic links may form a loop.
                 self._add_folder(path, status, known_folders)
@@ -44,31 +47,52 @@ class Findings:
             self.unreadable[path] = f"cannot be read: {error.strerror}"
 
     def _add_folder(self, folder: str, status: os.stat_result, known_folders: Container[str]) -> None:
-        names, subfolders = [], []
+        files: list[str] = []
+        subfolders: list[str] = []
         with os.scandir(folder) as entries:
             for entry in entries:
                 if not entry.name.isprintable() and not _is_storable(entry.name):
                     self.unreadable[folder] = "holds a name that is not valid UTF-8; rename it"
-                elif not _is_folder(entry):
-                    names.append(entry.name)
-                elif entry.name not in _NEVER_ENTERED and entry.path not in known_folders:
-                    subfolders.append(entry.path)
+                else:
+                    (subfolders if _is_folder(entry) else files).append(entry.name)
+        if (subfolders or "timeline.json" in files) and is_playthrough(folder, files, subfolders):
+            self.logs[folder] = _playthrough(folder)
+            return
         self.folders[folder] = status.st_mtime_ns
-        for name in _log_names(names):
-            self.add(os.path.join(folder, name))
-        for subfolder in sorted(subfolders):
-            self.add(subfolder, known_folders)
+        prefix = os.path.join(folder, "")
+        for name in log_names(files):
+            self.add(prefix + name)
+        for name in sorted(subfolders):
+            if name not in _NEVER_ENTERED and prefix + name not in known_folders:
+                self.add(prefix + name, known_folders)
 
+    def _add_zip(self, export: LogFile) -> None:
+        import zipfile
 
-def default_roots() -> list[str]:
-    return [os.path.realpath(agent_home("dsh") / "sessions")]
+        try:
+            with zipfile.ZipFile(export.path) as opened:
+                members = opened.infolist()
+        except (zipfile.BadZipFile, NotImplementedError, ValueError):
+            self.unreadable[export.path] = "is not a whole zip file"
+            return
+        folders: dict[str, dict[str, int]] = {}
+        for member in members:
+            folder, name = posixpath.split(member.filename)
+            if not folder.startswith("__MACOSX"):
+                folders.setdefault(folder, {})[name] = member.file_size
+        for folder, sizes in folders.items():
+            for name in log_names(list(sizes)):
+                path = f"{export.path}{os.sep}{posixpath.join(folder, name)}"
+                self.logs[path] = export._replace(path=path, size=sizes[name])
 
 
 def signature(path: str) -> str | None:
     try:
-        return _log_file(path, os.stat(path)).signature
+        status = os.stat(path)
     except OSError:
-        return None
+        zipped = split_zip_path(path)
+        return signature(zipped[0]) if zipped else None
+    return (_playthrough(path) if stat.S_ISDIR(status.st_mode) else _log_file(path, status)).signature
 
 
 def _log_file(path: str, status: os.stat_result) -> LogFile:
@@ -76,9 +100,19 @@ def _log_file(path: str, status: os.stat_result) -> LogFile:
     return LogFile(path, status.st_size, status.st_mtime_ns, marks)
 
 
-def _log_names(names: list[str]) -> list[str]:
-    generations = [(int(match[1] or 0), name) for name in names if (match := _DSH_NAME.fullmatch(name))]
-    return [max(generations)[1]] if generations else []
+def _playthrough(folder: str) -> LogFile:
+    """A Tavern playthrough is many small files, which are read together as one log."""
+    files = sorted(_playthrough_files(folder))
+    marks = zlib.crc32(" ".join(file.signature for file in files).encode())
+    newest = max((file.modified for file in files), default=0)
+    return LogFile(folder, sum(file.size for file in files), newest, f"{len(files)}:{newest}:{marks}")
+
+
+def _playthrough_files(folder: str) -> Iterator[LogFile]:
+    below = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    for path in (tavern_catalog(folder), *below):
+        with suppress(OSError):
+            yield _log_file(path, os.lstat(path))
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

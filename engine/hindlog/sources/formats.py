@@ -1,19 +1,45 @@
 """Reads any log that discovery found. A new line-based format is registered here."""
 
+import os
 from collections.abc import Iterator
 
+from hindlog.sources.claude import ClaudeReader
+from hindlog.sources.codex import CodexReader
+from hindlog.sources.codex_names import read_thread_names
 from hindlog.sources.dsh import DshReader
 from hindlog.sources.frames import BadFrame
 from hindlog.sources.line_log import LineLog, Reader
-from hindlog.sources.records import Reading
+from hindlog.sources.names import THREAD_NAMES, split_zip_path
+from hindlog.sources.records import Changes, Naming, Reading
 
-LINE_FORMATS: list[type[Reader]] = [DshReader]
+LINE_FORMATS: list[type[Reader]] = [DshReader, CodexReader, ClaudeReader]
 
 
 def read_log(path: str, cursor: bytes | None) -> Iterator[Reading]:
-    """Yield what a log holds past its cursor. Raises OSError if the file cannot be read."""
-    with open(path, "rb", buffering=0) as file:
-        try:
-            yield from LineLog(file, path, LINE_FORMATS).read(cursor)
-        except BadFrame as fault:  # It was sound a moment ago.
-            raise OSError("it changed while it was being read") from fault
+    """Yield what a log holds past its cursor. Raises OSError if it cannot be read."""
+    if os.path.isdir(path):
+        from hindlog.sources.tavern import Playthrough
+
+        yield from Playthrough(path).read()
+    elif os.path.basename(path) == THREAD_NAMES:
+        yield Reading(None, Changes(names_others=True), None, [], True, True, os.path.getsize(path))
+    elif zipped := split_zip_path(path):
+        from hindlog.sources.exports import open_member
+
+        with open_member(*zipped) as member:
+            yield from LineLog(member, path, LINE_FORMATS).read(None)
+    else:
+        with open(path, "rb", buffering=0) as file:
+            try:
+                yield from LineLog(file, path, LINE_FORMATS).read(cursor)
+            except BadFrame as fault:  # It was sound a moment ago.
+                raise OSError("it changed while it was being read") from fault
+
+
+def read_namings(path: str) -> list[Naming]:
+    """What a log that set `names_others` says about sessions that are kept in other logs."""
+    if not os.path.isdir(path):
+        return read_thread_names(path)
+    from hindlog.sources.tavern import Playthrough
+
+    return Playthrough(path).namings()

@@ -8,6 +8,7 @@ from hindlog.compression import zstd
 MAGIC = b"\x28\xb5\x2f\xfd"
 MAX_FRAME_BYTES = 2 << 30
 MAX_EXPANSION = 1000
+EXPANSION_LIMIT = f"{MAX_FRAME_BYTES >> 30} GB, or {MAX_EXPANSION} times"
 _READ_BYTES = 1 << 18
 _CHUNK_BYTES = 1 << 20
 _EXPANSION_FLOOR = 64 << 20  # A small frame may expand as much as it likes.
@@ -26,6 +27,10 @@ class BadFrame(Exception):
 
 class _UnfinishedFrame(BadFrame):
     pass
+
+
+def expands_too_far(compressed: int, expanded: int) -> bool:
+    return expanded > min(MAX_FRAME_BYTES, max(_EXPANSION_FLOOR, compressed * MAX_EXPANSION))
 
 
 def decompressed_chunks(file: BinaryIO, offset: int) -> Iterator[Chunk]:
@@ -87,8 +92,8 @@ def _stream_frame(file: BinaryIO, start: int) -> Iterator[Chunk]:
         except zstd.ZstdError as error:
             raise BadFrame(f"is corrupt ({error})") from error
         total += len(data)
-        if total > min(MAX_FRAME_BYTES, max(_EXPANSION_FLOOR, (offset - start) * MAX_EXPANSION)):
-            raise BadFrame(f"expands past the limit ({MAX_FRAME_BYTES >> 30} GB, or {MAX_EXPANSION} times)")
+        if expands_too_far(offset - start, total):
+            raise BadFrame(f"expands past the limit ({EXPANSION_LIMIT})")
         yield Chunk(data, offset - len(decompressor.unused_data) if decompressor.eof else None)
 
 

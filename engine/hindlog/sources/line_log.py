@@ -10,6 +10,7 @@ import orjson
 import xxhash
 
 from hindlog.sources.lines import Block, Position, parse_line, read_blocks
+from hindlog.sources.names import must_be_a_log
 from hindlog.sources.reader import LineReader, Record, UnreadableLog
 from hindlog.sources.records import Changes, Reading
 
@@ -44,7 +45,7 @@ class LineLog:
                     yield self._stretch(fresh, done=False)
                     fresh, unreported = False, 0
         except UnreadableLog as fault:
-            yield Reading(None, Changes(), None, [str(fault)], fresh, True, self._size)
+            yield Reading(None, Changes(), None, list(fault.args), fresh, True, self._size)
             return
         if self._reader:
             self._reader.finish()
@@ -91,10 +92,11 @@ class LineLog:
                 self._report(f"line {number} is not a record of this format")
         self._position = block.end
         if not self._reader and block.end.line > _MAX_UNRECOGNISED_LINES:
-            raise UnreadableLog(self._why_no_session())
+            raise UnreadableLog(*self._why_no_session())
 
     def _recognise(self, record: Record) -> Reader | None:
-        if format_ := next((format_ for format_ in self._formats if format_.recognises(record)), None):
+        formats = self._formats if isinstance(record, dict) else ()
+        if format_ := next((format_ for format_ in formats if format_.recognises(record)), None):
             self._reader = format_(self._path)
             for problem in self._early_problems:
                 self._reader.report(problem)
@@ -103,16 +105,18 @@ class LineLog:
     def _report(self, problem: str) -> None:
         (self._reader.report if self._reader else self._early_problems.append)(problem)
 
-    def _why_no_session(self) -> str:
-        if not self._size:
-            return "the file is empty"
+    def _why_no_session(self) -> list[str]:
         causes = [*self._early_problems, *self._tail_problems]
-        return "no session header was found" + (f": {causes[0]}" if causes else "")
+        if not causes and not must_be_a_log(self._path):
+            return []
+        if not self._size:
+            return ["the file is empty"]
+        return ["no session header was found" + (f": {causes[0]}" if causes else "")]
 
     def _stretch(self, fresh: bool, done: bool) -> Reading:
         reader, position = self._reader, self._position
         if not reader:
-            return Reading(None, Changes(), None, [self._why_no_session()], fresh, done, position.offset)
+            return Reading(None, Changes(), None, self._why_no_session(), fresh, done, None)
         problems = reader.problems() + self._tail_problems
         if not reader.session:
             return Reading(None, Changes(), None, problems, fresh, done, position.offset)

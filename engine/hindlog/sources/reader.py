@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, ClassVar, Generic, TypeVar
 
 import orjson
@@ -132,6 +133,13 @@ def string(value: object) -> str:
 
 def optional_string(value: object) -> str | None:
     return value if isinstance(value, str) and value else None
+
+
+def iso_time(value: object) -> int:
+    try:
+        return count(round(datetime.fromisoformat(string(value)).timestamp() * 1000))
+    except (TypeError, ValueError, OverflowError, OSError):
+        return 0
 
 
 def count(value: object) -> int:

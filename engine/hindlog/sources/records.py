@@ -28,6 +28,7 @@ class Event(NamedTuple):
     time: int
     message_id: str | None
     parts: list[Part]
+    caption: str | None = None  # A speaker's name, or what a summary covers.
 
 
 class Label(NamedTuple):
@@ -78,13 +79,25 @@ class SessionInfo:
     relation: str | None = None  # `fork` or `subagent`
     inherited_below: int = 0
     generation: int = 0  # Of two copies the higher generation owns the session, then the longer.
-    length: int = 0
+    length: int = 0  # One more than the highest seq.
+    playthrough: str | None = None
+    character: str | None = None
 
 
 class Title(NamedTuple):
     text: str
     source: str
     rank: int  # A title replaces an earlier one of the same rank or lower.
+
+
+class Naming(NamedTuple):
+    """What one log says about a session that another holds."""
+
+    agent: str
+    session: str
+    title: Title
+    playthrough: str | None = None
+    precedence: int = 0  # The lowest wins.
 
 
 @dataclass(slots=True)
@@ -98,6 +111,7 @@ class Changes:
     retractions: list[int] = field(default_factory=list)
     requests: dict[int, Request] = field(default_factory=dict)
     title: Title | None = None
+    names_others: bool = False
 
 
 class Reading(NamedTuple):
@@ -109,4 +123,4 @@ class Reading(NamedTuple):
     problems: list[str]  # Every problem of the log so far.
     fresh: bool  # The first stretch of a reading that began at the start of the log.
     done: bool
-    progress: int  # Bytes of the file that are behind the cursor.
+    progress: int | None  # Bytes of the file that are behind the cursor; None for all.

@@ -172,5 +172,6 @@ def _words(tokens: list[str]) -> list[Word]:
             words += [Word(token, _phrase([token])) for token in run]
             continue
         for piece in list(filter(None, re.split(CHINESE_PARTICLES, "".join(run)))) or ["".join(run)]:
-            words += [Word("".join(pair), _phrase(list(pair))) for pair in list(pairwise(piece)) or [piece]]
+            pairs = [first + second for first, second in pairwise(piece)] or [piece]
+            words += [Word(pair, _phrase(list(pair))) for pair in pairs]
     return words
