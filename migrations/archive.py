@@ -114,6 +114,7 @@ def m001_initial(db: Database) -> None:
         cached_tokens INTEGER,
         output_tokens INTEGER
     );
+    CREATE INDEX requests_by_response ON requests (response_id) WHERE response_id IS NOT NULL;
 
     CREATE TABLE secrets (placeholder TEXT PRIMARY KEY, original TEXT) WITHOUT ROWID;
     INSERT INTO secrets VALUES ('salt', hex(randomblob(16)));
@@ -134,12 +135,17 @@ def m001_initial(db: Database) -> None:
     CROSS JOIN parts p ON p.event_id = e.id
     WHERE NOT s.staged AND p.kind != 'tools';
 
+    -- Forks copy responses, so each is counted only in the session that had it first.
     CREATE VIEW usage AS
-    SELECT s.session, s.title, s.agent, s.project, r.seq, r.purpose, r.model, r.response_id,
+    SELECT s.id AS session_id, s.session, s.title, s.agent, s.project, r.seq, r.purpose, r.model,
            r.input_tokens, r.cached_tokens, r.output_tokens
     FROM sessions s
     CROSS JOIN requests r ON r.id BETWEEN (s.id << 32) + s.inherited_below AND (s.id << 32) + 2147483647
-    WHERE NOT s.staged;
+    WHERE NOT s.staged AND (r.response_id IS NULL OR NOT EXISTS (
+        SELECT 1 FROM requests other JOIN sessions o ON o.id = other.session_id
+        WHERE other.response_id = r.response_id AND other.id != r.id AND other.seq >= o.inherited_below
+          AND NOT o.staged AND (o.created, o.updated, o.session) < (s.created, s.updated, s.session)
+    ));
 
     PRAGMA user_version = 1;
     """)

@@ -1,10 +1,10 @@
 """Lists and describes sessions."""
 
+import json
 import sqlite3
 from typing import Any, NamedTuple
 
 from hindlog.archive.filters import Filters, session_conditions
-from hindlog.archive.keys import within_session
 from hindlog.archive.references import short_name
 
 
@@ -28,13 +28,11 @@ class Session(NamedTuple):
     output_tokens: int
 
 
-_SESSIONS = f"""
-    SELECT s.session, s.agent, s.title, s.title_source, s.project, s.parent, s.relation, s.playthrough,
-           s.character, s.created, s.updated, s.inherited_below, s.path,
-           NOT EXISTS (SELECT 1 FROM logs WHERE path = s.path AND session_id = s.id),
-           coalesce(sum(r.input_tokens), 0), coalesce(sum(r.output_tokens), 0)
-    FROM chosen s LEFT JOIN requests r ON {within_session("r.id", "s.id")} AND r.seq >= s.inherited_below
-    GROUP BY s.id ORDER BY s.updated DESC, s.session"""
+_COLUMNS = """
+    s.session, s.agent, s.title, s.title_source, s.project, s.parent, s.relation, s.playthrough, s.character,
+    s.created, s.updated, s.inherited_below, s.path,
+    NOT EXISTS (SELECT 1 FROM logs WHERE path = s.path AND session_id = s.id),
+    (SELECT json_array(total(input_tokens), total(output_tokens)) FROM usage WHERE session_id = s.id)"""
 
 
 def list_sessions(db: sqlite3.Connection, filters: Filters, limit: int | None = None) -> list[Session]:
@@ -42,7 +40,7 @@ def list_sessions(db: sqlite3.Connection, filters: Filters, limit: int | None = 
     if filters.until is not None:
         conditions, values = f"{conditions} AND s.created <= ?", [*values, filters.until]
     chosen = f"SELECT * FROM sessions s WHERE {conditions} ORDER BY updated DESC, session LIMIT ?"
-    rows = db.execute(f"WITH chosen AS ({chosen}) {_SESSIONS}", [*values, -1 if limit is None else limit])
+    rows = db.execute(f"SELECT {_COLUMNS} FROM ({chosen}) s", [*values, -1 if limit is None else limit])
     return [_session(db, row) for row in rows]
 
 
@@ -51,7 +49,7 @@ def describe_session(db: sqlite3.Connection, session_id: int) -> Session:
 
 
 def _session(db: sqlite3.Connection, row: tuple[Any, ...]) -> Session:
-    stored = Session._make((*row[:2], "", *row[2:]))
+    stored = Session._make((*row[:2], "", *row[2:-1], *map(int, json.loads(row[-1]))))
     name = short_name(db, stored.id, stored.created)
     return stored._replace(
         name=name,
