@@ -56,7 +56,7 @@ def test_a_line_past_the_size_limit(archive):
 def test_a_frame_past_a_limit(archive, monkeypatch, limit):
     if limit == "size":
         monkeypatch.setattr(frames, "MAX_FRAME_BYTES", 2 << 20)
-    bomb = frame(b" " * ((3 if limit == "size" else 70) << 20))
+    bomb = frame(b" " * ((5 if limit == "size" else 70) << 20))
     path = write_log(dsh_root(), frame(rows()[0]) + bomb + frame(b"".join(rows()[1:])), "session.jsonl.zstd")
     assert "expands past the limit" in only_problem(archive, path)
     assert found(archive, "numbat") == ["current"]

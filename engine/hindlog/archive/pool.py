@@ -18,6 +18,8 @@ from hindlog.errors import StorageError
 WORKER_BYTES = 2 << 20
 _MOST_WORKERS = 3
 _WAITING_BYTES = 32 << 20
+# glibc would hand each large buffer back to the system, and pay page faults for the next one.
+_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(32 << 20), "MALLOC_MMAP_THRESHOLD_": str(8 << 20)}
 
 
 def decode(policy: Policy, jobs: list[Job]) -> Generator[Piece, None, None]:
@@ -89,7 +91,13 @@ class _Inbox:
 def _start_worker(policy: Policy, jobs: list[Job], inbox: _Inbox) -> "subprocess.Popen[bytes]":
     # Not multiprocessing, whose `spawn` would run the caller's script again.
     command = [sys.executable, "-P", "-m", "hindlog.archive.worker"]
-    worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, pipesize=1 << 20)
+    worker = subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        pipesize=1 << 20,
+        env=_KEEP_FREED_MEMORY | os.environ,
+    )
     orders = pickle.dumps((policy, jobs))
     threading.Thread(target=_relay, args=(orders, worker.stdin, worker.stdout, inbox), daemon=True).start()
     return worker

@@ -17,6 +17,7 @@ class Writer:
         self._db = db
         self.changed_sessions: set[tuple[str, str, str]] = set()
         self.changed_events = 0
+        self._new_sessions: set[int] = set()
         self.namings_are_due = False
         self.maybe_unused_texts: set[int] = set()
 
@@ -115,7 +116,11 @@ class Writer:
         db.executemany(f"INSERT OR REPLACE INTO requests VALUES ({base} + ?{', ?' * 10})", piece.requests)
         if not piece.fresh:
             drop_redundant_parts(db, session_id, ids.values())
-        self.changed_events += len(piece.events) + len(piece.relabels)
+        if piece.fresh:
+            self._new_sessions.add(session_id)
+        self.changed_events += len(piece.events) + (
+            0 if session_id in self._new_sessions else len(piece.relabels)
+        )
         if piece.fresh or piece.events or piece.relabels or piece.title:
             self.changed_sessions.add((session.id, session.agent, session.incarnation))
 

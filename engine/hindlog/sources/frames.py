@@ -1,7 +1,10 @@
 """Decompresses a series of zstd frames. Only frames that are whole and sound give any bytes."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import BinaryIO, NamedTuple
+
+import zstandard
 
 from hindlog.compression import zstd
 
@@ -11,6 +14,7 @@ MAX_EXPANSION = 1000
 EXPANSION_LIMIT = f"{MAX_FRAME_BYTES >> 30} GB, or {MAX_EXPANSION} times"
 _READ_BYTES = 1 << 18
 _CHUNK_BYTES = 1 << 20
+_RUN_BYTES = 4 << 20
 _EXPANSION_FLOOR = 64 << 20  # A small frame may expand as much as it likes.
 
 
@@ -34,12 +38,13 @@ def expands_too_far(compressed: int, expanded: int) -> bool:
 
 
 def decompressed_chunks(file: BinaryIO, offset: int) -> Iterator[Chunk]:
+    decompressor = zstandard.ZstdDecompressor()
     while True:
         file.seek(offset)
         buffer = file.read(_READ_BYTES)
         if not buffer:
             return
-        data, used = _small_frames(memoryview(buffer))
+        data, used = _small_frames(memoryview(buffer), decompressor)
         if used:
             offset += used
             yield Chunk(data, offset)
@@ -60,21 +65,24 @@ def decompressed_chunks(file: BinaryIO, offset: int) -> Iterator[Chunk]:
                 yield chunk
 
 
-def _small_frames(buffer: memoryview) -> tuple[bytes, int]:
-    """The usual case: the leading frames that lie whole in the buffer, and how many bytes they took."""
-    pieces, used, room = [], 0, _CHUNK_BYTES
-    try:
-        while room > 0:
-            end = used + zstd.get_frame_size(buffer[used:])
-            decompressor = zstd.ZstdDecompressor()
-            piece = decompressor.decompress(buffer[used:end], _CHUNK_BYTES)
-            if not decompressor.eof:
-                break
-            pieces.append(piece)
-            used, room = end, room - len(piece)
-    except zstd.ZstdError:
-        pass  # The caller takes this frame the slow way, and so learns what is wrong with it.
-    return b"".join(pieces), used
+def _small_frames(buffer: memoryview, decompressor: zstandard.ZstdDecompressor) -> tuple[bytes, int]:
+    """The usual case: the leading frames that lie whole in the buffer, and how many bytes they took.
+
+    `zstandard` is three times as fast on small frames, because it keeps its context between them, but it
+    does not notice a torn one. So it is given only frames that are known to be whole.
+    """
+    ends = [0]
+    with suppress(zstd.ZstdError):
+        while True:
+            ends.append(ends[-1] + zstd.get_frame_size(buffer[ends[-1] :]))
+    count = len(ends) - 1
+    while count:
+        with suppress(zstandard.ZstdError):
+            reader = decompressor.stream_reader(buffer[: ends[count]], read_across_frames=True)
+            if len(data := reader.read(_RUN_BYTES)) < _RUN_BYTES:
+                return data, ends[count]
+        count //= 2
+    return b"", 0  # The caller takes this frame the slow way, and so learns what is wrong with it.
 
 
 def _stream_frame(file: BinaryIO, start: int) -> Iterator[Chunk]:
