@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from hindlog.archive.keys import event_id, session_range
+from hindlog.sources.records import GAP, SHADOWED, UNKNOWN
 
 _READING = """
     SELECT s.id, s.path, s.generation, s.length, l.id IS NOT NULL
@@ -96,11 +97,16 @@ def _keep_unique_text(db: sqlite3.Connection, loser: int, winner: int) -> int:
     ).fetchone()
     below = min(lowest or event_id(winner, 0), event_id(winner, 0))
     new_ids = {old_id: below - len(old_ids) + index for index, old_id in enumerate(old_ids)}
+    # What a winner with a gap lacks may well be in the context still.
+    has_gap = db.execute(
+        "SELECT 1 FROM events WHERE id BETWEEN ? AND ? AND type = ?", (*session_range(winner), GAP)
+    ).fetchone()
+    label = (None, UNKNOWN) if has_gap else ("dropped", SHADOWED)
     db.executemany(
         "UPDATE events SET id = ?, replaced_by = NULL,"
-        " reason = CASE surface WHEN 'current' THEN 'dropped' ELSE reason END,"
-        " surface = CASE surface WHEN 'current' THEN 'shadowed' ELSE surface END WHERE id = ?",
-        [(new_id, old_id) for old_id, new_id in new_ids.items()],
+        " reason = CASE surface WHEN 'current' THEN ? ELSE reason END,"
+        " surface = CASE surface WHEN 'current' THEN ? ELSE surface END WHERE id = ?",
+        [(new_id, *label, old_id) for old_id, new_id in new_ids.items()],
     )
     db.executemany(
         "UPDATE parts SET event_id = ? WHERE event_id = ? AND position = ?",

@@ -39,7 +39,11 @@ class LineLog:
         unreported = 0
         try:
             for block in read_blocks(self._file, self._path, self._position):
-                self._feed(block)
+                for borrowed in self._feed(block):
+                    unreported += borrowed
+                    if unreported >= STRETCH_BYTES:  # No cursor can point into another log.
+                        yield self._stretch(fresh, done=False)._replace(cursor=None)
+                        fresh, unreported = False, 0
                 unreported += block.size
                 if self._reader and self._reader.session and unreported >= STRETCH_BYTES:
                     yield self._stretch(fresh, done=False)
@@ -72,7 +76,7 @@ class LineLog:
             digest.update(self._file.read(length))
         return digest.hexdigest()
 
-    def _feed(self, block: Block) -> None:
+    def _feed(self, block: Block) -> Iterator[int]:
         if block.problem:
             (self._report if block.settled else self._tail_problems.append)(block.problem)
         if self._reader:
@@ -86,8 +90,10 @@ class LineLog:
                 self._report(f"line {number} {why}")
                 continue
             try:
-                if reader := self._reader or self._recognise(record):
+                if reader := self._reader:
                     reader.feed(record)
+                elif reader := self._recognise(record):
+                    yield from reader.start(record)
             except _WRONG_SHAPE:
                 self._report(f"line {number} is not a record of this format")
         self._position = block.end

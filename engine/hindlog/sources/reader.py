@@ -63,6 +63,11 @@ class LineReader(Generic[StateT]):
     def feed(self, record: Record) -> None:
         raise NotImplementedError
 
+    def start(self, record: Record) -> Iterator[int]:
+        """Take the first record. A log that continues others reads them here, and yields the bytes read."""
+        self.feed(record)
+        yield from ()
+
     def resume(self, records_from: Callable[[Position], Iterator[Record]]) -> None:
         """Read again whatever text was still being put together when the last reading ended."""
 

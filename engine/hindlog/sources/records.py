@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 CURRENT, SHADOWED, LOG_ONLY, UNKNOWN = "current", "shadowed", "log-only", "unknown"
 MAX_SEQ = 2**31 - 1
+GAP = "gap"  # The type of an event that stands for history which the log refers to, but which is missing.
 
 
 class Part(NamedTuple):
