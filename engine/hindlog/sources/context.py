@@ -35,6 +35,9 @@ class Context:
         """Take out everything from the index `start` on."""
         self._leave(start, len(self.seqs), at, reason, replaced_by)
 
+    def take_out(self, index: int, at: int, reason: str, replaced_by: int | None = None) -> None:
+        self._leave(index, index + 1, at, reason, replaced_by)
+
     def remove(self, seqs: Container[int], at: int, reason: str, replaced_by: int | None = None) -> None:
         for index in reversed([index for index, seq in enumerate(self.seqs) if seq in seqs]):
             self._leave(index, index + 1, at, reason, replaced_by)
