@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.dsh_sessions import SessionWriter
+from benchmarks.dsh_sessions import DshWriter
 from benchmarks.text_supply import TextSupply
 
 SMALL_BYTES = 50_000
@@ -26,7 +26,9 @@ def write_growing_logs(folder: Path, large_bytes: int, seed: int):
     supply = TextSupply(seed)
     for log_name, size in (("small", SMALL_BYTES), ("large", large_bytes)):
         root = folder / log_name
-        log = SessionWriter(root / "sessions", f"{log_name} {seed}", supply).write(size)
+        writer = DshWriter(root / "sessions", f"{log_name} {seed}", supply)
+        writer.write(size)
+        log = writer.latest
         path = log.save(root / "sessions")
         for number in range(TURNS):
             before = path.stat().st_size

@@ -21,7 +21,7 @@ OpenContender = Callable[[Path], Contender]
 class Figure:
     name: str
     value: float
-    unit: str  # seconds, bytes or share
+    unit: str  # seconds, bytes, count or share
 
 
 def corpus(open_contender: OpenContender, workload: Workload) -> Iterator[Figure]:
@@ -33,6 +33,10 @@ def corpus(open_contender: OpenContender, workload: Workload) -> Iterator[Figure
             yield Figure("Peak memory, all processes", peak, "bytes")
         yield Figure("Store", store, "bytes")
         yield Figure("Store, of the log lines", store / workload.line_bytes, "share")
+        if (sessions := contender.sessions_indexed()) is not None:
+            if not sessions:
+                raise BenchmarkError(f"{contender.name} indexed no session")
+            yield Figure("Sessions indexed", sessions, "count")
         if contender.is_whole_tool:
             unchanged = median(contender.ingest() for _ in range(REPEATS))
             yield Figure("Ingest, nothing changed", unchanged, "seconds")
@@ -71,6 +75,7 @@ def _searches(contender: Contender, queries: list[Query]) -> Iterator[Figure]:
             for kind, group in by_kind.items():
                 yield Figure(f"Search command, {kind}", median(_times(search, group)), "seconds")
             yield from _answered("Search command", search, plain)
+            yield from _answered("Search command, rare words", search, by_kind["rare"])
     with contender.in_process_search() as search:
         if search:
             yield from _percentiles("Search in process", _times(search, plain))

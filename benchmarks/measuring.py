@@ -1,11 +1,12 @@
 """Stopwatch, memory gauge and command runner."""
 
+import sqlite3
 import subprocess
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from statistics import median
 from typing import TypeVar
@@ -21,10 +22,10 @@ class BenchmarkError(Exception):
     """A contender failed, or did not do the work that was timed."""
 
 
-def run(*command: object, **options) -> str:
+def run(*command: object, fine: tuple[int, ...] = (0,), **options) -> str:
     words = [str(word) for word in command]
     done = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", **options)
-    if done.returncode:
+    if done.returncode not in fine:
         raise BenchmarkError(
             f"`{' '.join(words)}` exited with {done.returncode}: {done.stderr[-800:].strip()}"
         )
@@ -62,6 +63,11 @@ def with_peak_memory(action: Callable[[], T]) -> tuple[int, T]:
 
 def folder_bytes(folder: Path, pattern: str = "*") -> int:
     return sum(path.stat().st_size for path in folder.rglob(pattern) if path.is_file())
+
+
+def count_in(database: Path, query: str) -> int:
+    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
+        return connection.execute(query).fetchone()[0]
 
 
 def _descendants_memory() -> int:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.dsh_text import Message, find_logs, messages
+from benchmarks.log_text import Message, find_logs, messages
 
 PER_KIND = 6
 _SAMPLED_LOGS = 150
@@ -36,7 +36,7 @@ def draw_queries(root: Path, seed: int) -> list[Query]:
 
     logs = some(find_logs(root), _SAMPLED_LOGS)
     sample = [message for log in logs for message in islice(messages(log), _SAMPLED_MESSAGES_PER_LOG)]
-    said = [message for message in sample if message.type != "tool/result"]
+    said = [message for message in sample if not message.is_tool_output]
     counts = Counter(word for message in sample for word in _WORD.findall(message.text))
     by_frequency = [word for word, _ in counts.most_common()]
     wordy = [(message, words) for message in said if len(words := _WORD.findall(message.text)) >= 8]

@@ -16,6 +16,7 @@ class Report:
     large_log_megabytes: float
     python_start_seconds: float
     figures: dict[str, list[Figure]] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
 
     def markdown(self) -> str:
@@ -36,6 +37,7 @@ class Report:
                 *(f"| {' | '.join(cells)} |" for cells in table),
                 "\nIn brackets: the figure divided by Hindlog's.",
                 f"Python starts with click and sqlite3 in {_format(self.python_start_seconds, 'seconds')}.",
+                *(f"\n{contender}: {note}" for contender, note in self.notes.items()),
                 *(f"\nFailed: {failure}" for failure in self.failures),
             ]
         )
@@ -46,7 +48,7 @@ def _cell(row: dict[str, Figure], contender: str) -> str:
     if not figure:
         return ""
     text = _format(figure.value, figure.unit)
-    if contender == BASELINE or figure.unit == "share" or not (baseline and baseline.value):
+    if contender == BASELINE or figure.unit in ("share", "count") or not (baseline and baseline.value):
         return text
     return f"{text} ({figure.value / baseline.value:,.2f}×)"
 
@@ -54,6 +56,8 @@ def _cell(row: dict[str, Figure], contender: str) -> str:
 def _format(value: float, unit: str) -> str:
     if unit == "share":
         return f"{value:.0%}"
+    if unit == "count":
+        return f"{value:,}"
     if unit == "bytes":
         return f"{value / MEGABYTE:,.1f} MB"
     return f"{value:,.2f} s" if value >= 1 else f"{value * 1000:.1f} ms"

@@ -3,15 +3,28 @@
 import hashlib
 import inspect
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import corpus, dsh_sessions, growing_logs, text_supply
-from benchmarks.dsh_text import find_logs, line_bytes
+from benchmarks import (
+    claude_sessions,
+    codex_sessions,
+    corpus,
+    dsh_sessions,
+    growing_logs,
+    sessions,
+    text_supply,
+)
+from benchmarks.log_text import find_logs, line_bytes
 from benchmarks.queries import Query, draw_queries
-from hindlog.demo import dsh_log
+from hindlog.demo import claude_log, codex_log, dsh_log
+
+_GENERATORS = (
+    *(corpus, growing_logs, sessions, text_supply),
+    *(claude_log, claude_sessions, codex_log, codex_sessions, dsh_log, dsh_sessions),
+)
 
 
 @dataclass(frozen=True)
@@ -27,10 +40,9 @@ def describe(logs: Path, seed: int, growing: Path | None) -> Workload:
     return Workload(logs, len(find_logs(logs)), line_bytes(logs), draw_queries(logs, seed), growing)
 
 
-def generated_logs(work: Path, megabytes: float, seed: int) -> Path:
-    return _cached(
-        work, f"corpus-{megabytes:g}-{seed}", lambda out: corpus.write_corpus(out, megabytes, seed)
-    )
+def generated_logs(work: Path, megabytes: float, seed: int, count: int | None, kind: str) -> Path:
+    name = f"{kind}-{megabytes:g}-{count or 'usual'}-{seed}"
+    return _cached(work, name, lambda out: corpus.write_corpus(out, megabytes, seed, count, corpus=kind))
 
 
 def generated_growing_logs(work: Path, megabytes: float, seed: int) -> Path:
@@ -39,17 +51,18 @@ def generated_growing_logs(work: Path, megabytes: float, seed: int) -> Path:
     return _cached(work, name, lambda out: growing_logs.write_growing_logs(out, size, seed))
 
 
-def copied_logs(folder: Path, copy: Path) -> Path:
+def copied_logs(folders: Sequence[Path], kind: str, copy: Path) -> Path:
     """No contender gets the user's folder itself, and all see the same bytes while an agent writes on."""
-    for log in find_logs(folder):
-        target = copy / log.relative_to(folder)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(log, target)
+    for folder in folders:
+        for log in find_logs(folder, kind):
+            target = copy / log.relative_to(folder)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(log, target)
     return copy
 
 
 def _cached(work: Path, name: str, write: Callable[[Path], object]) -> Path:
-    generator = "".join(map(inspect.getsource, (corpus, dsh_log, dsh_sessions, growing_logs, text_supply)))
+    generator = "".join(map(inspect.getsource, _GENERATORS))
     folder = work / f"{name}-{hashlib.sha256(generator.encode()).hexdigest()[:8]}"
     if not folder.exists():
         with TemporaryDirectory(dir=work) as unfinished:

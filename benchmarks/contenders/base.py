@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 from typing import ClassVar
 
+from benchmarks.log_text import CLAUDE_CODEX, DSH
 from benchmarks.queries import Query
 
 HITS_WANTED = 10
@@ -24,6 +25,8 @@ class Contender(ExitStack, ABC):
     requirement: ClassVar[str | None] = None  # a peer's package, which gets its own virtual environment
     is_whole_tool: ClassVar[bool] = True  # False for a yardstick, which only ingests
     takes_filters: ClassVar[bool] = False
+    reads: ClassVar[tuple[str, ...]] = (DSH, CLAUDE_CODEX)
+    notes: ClassVar[dict[str, str]] = {}  # by corpus: how its work differs from Hindlog's
 
     def __init__(self, logs: Path, venv: Path | None):
         super().__init__()
@@ -36,6 +39,9 @@ class Contender(ExitStack, ABC):
 
     @abstractmethod
     def store_bytes(self) -> int: ...
+
+    def sessions_indexed(self) -> int | None:
+        return None
 
     def command_search(self) -> AbstractContextManager[Searcher | None]:
         return nullcontext()

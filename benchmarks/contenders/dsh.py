@@ -9,7 +9,7 @@ from pathlib import Path
 import orjson
 
 from benchmarks.contenders.base import HITS_WANTED, Contender
-from benchmarks.dsh_text import find_logs
+from benchmarks.log_text import DSH, find_logs
 from benchmarks.measuring import BenchmarkError, folder_bytes
 from benchmarks.queries import Query
 
@@ -31,6 +31,7 @@ _START_SECONDS = 60
 class DshEngine(Contender):
     name = "dsh"
     requirement = "deepseek-harness-sdk==0.2.1rc2"
+    reads = (DSH,)
 
     def __enter__(self):
         self._home = Path(os.environ["DSH_HOME"])

@@ -4,9 +4,10 @@ import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from typing import ClassVar
 
 from benchmarks.contenders.base import Contender
-from benchmarks.dsh_text import find_logs, messages
+from benchmarks.log_text import CLAUDE_CODEX, find_logs, messages
 from benchmarks.measuring import timed
 
 _CJK_RUN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
@@ -21,6 +22,10 @@ VALUES ('hashsize', 33554432), ('automerge', 16), ('crisismerge', 64), ('pgsz', 
 class Floor(Contender):
     name = "floor"
     is_whole_tool = False
+    notes: ClassVar = {
+        CLAUDE_CODEX: "indexes messages, reasoning, tool input and tool output in full. "
+        "It stores no text, and reading the logs is not timed."
+    }
 
     def ingest(self):
         texts = (message.text for log in find_logs(self.logs) for message in messages(log))

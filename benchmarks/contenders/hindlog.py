@@ -26,6 +26,9 @@ class Hindlog(Contender):
     def store_bytes(self):
         return folder_bytes(Path(os.environ["HINDLOG_HOME"]))
 
+    def sessions_indexed(self):
+        return len(orjson.loads(run(_COMMAND, "sessions", "--json"))["sessions"])
+
     def command_search(self):
         def search(query):
             filters = [f"--{name}={value}" for name, value in query.filters.items()]
