@@ -13,6 +13,7 @@ from benchmarks.queries import Query
 from benchmarks.workload import Workload
 
 REPEATS = 3
+SESSIONS_INDEXED = "Sessions indexed"
 
 OpenContender = Callable[[Path], Contender]
 
@@ -36,7 +37,7 @@ def corpus(open_contender: OpenContender, workload: Workload) -> Iterator[Figure
         if (sessions := contender.sessions_indexed()) is not None:
             if not sessions:
                 raise BenchmarkError(f"{contender.name} indexed no session")
-            yield Figure("Sessions indexed", sessions, "count")
+            yield Figure(SESSIONS_INDEXED, sessions, "count")
         if contender.is_whole_tool:
             unchanged = median(contender.ingest() for _ in range(REPEATS))
             yield Figure("Ingest, nothing changed", unchanged, "seconds")

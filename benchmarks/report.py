@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from benchmarks.corpus import MEGABYTE
-from benchmarks.measures import Figure
+from benchmarks.measures import SESSIONS_INDEXED, Figure
 
 BASELINE = "hindlog"
 
@@ -38,6 +38,11 @@ class Report:
                 "\nIn brackets: the figure divided by Hindlog's.",
                 f"Python starts with click and sqlite3 in {_format(self.python_start_seconds, 'seconds')}.",
                 *(f"\n{contender}: {note}" for contender, note in self.notes.items()),
+                *(
+                    f"\nWarning: {contender} made {figure.value:,} sessions of {self.sessions:,} logs."
+                    for contender, figure in rows.get(SESSIONS_INDEXED, {}).items()
+                    if figure.value < self.sessions
+                ),
                 *(f"\nFailed: {failure}" for failure in self.failures),
             ]
         )

@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.corpus import CORPORA, MEGABYTE, write_corpus
 from benchmarks.log_text import find_logs, line_bytes, messages
-from benchmarks.measures import Figure
+from benchmarks.measures import SESSIONS_INDEXED, Figure
 from benchmarks.queries import draw_queries
 from benchmarks.report import Report
 from benchmarks.text_supply import STANDARD_LIBRARY, TextSupply
@@ -56,3 +56,11 @@ def test_the_table_gives_peers_as_multiples_of_hindlog():
     figures = {"hindlog": [Figure("Ingest", 2, "seconds")], "peer": [Figure("Ingest", 25, "seconds")]}
     table = Report("A machine", 3, MEGABYTE, 0, 0.04, figures).markdown()
     assert "| Ingest | 2.00 s | 25.00 s (12.50×) |" in table
+
+
+def test_the_table_warns_of_a_tool_that_skipped_logs():
+    counts = {"hindlog": 2, "peer": 3}
+    figures = {name: [Figure(SESSIONS_INDEXED, count, "count")] for name, count in counts.items()}
+    table = Report("A machine", 3, MEGABYTE, 0, 0.04, figures).markdown()
+    assert "Warning: hindlog made 2 sessions of 3 logs." in table
+    assert "Warning: peer" not in table
