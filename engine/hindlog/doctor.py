@@ -27,13 +27,14 @@ def _check(name: str, faults: Sequence[str], healthy: str, failed: str, remedy: 
     return Check(name, False, failed, remedy, faults) if faults else Check(name, True, healthy)
 
 
-def run_checks(home: Path) -> list[Check]:
+def run_checks(home: Path, thorough: bool = True) -> list[Check]:
+    """A thorough run reads the whole database."""
     checks = [_sqlite()]
     try:
         load_settings(home)
         checks.append(Check("settings", True, "valid"))
-        with Archive(home) as archive:
-            checks += [_privacy(home), *_archive_checks(archive)]
+        with Archive(home, read_only=True) as archive:
+            checks += [_privacy(home), *_archive_checks(archive, thorough)]
     except HindlogError as error:
         checks.append(
             Check("archive" if len(checks) > 1 else "settings", False, "cannot be used", str(error))
@@ -63,10 +64,11 @@ def _privacy(home: Path) -> Check:
     )
 
 
-def _archive_checks(archive: Archive) -> Iterator[Check]:
-    health = archive.health()
-    yield _check("archive", health.damage, "sound", "damaged", f"Restore {archive.path} from a backup.")
-    yield _check("index", health.index_damage, "sound", "damaged", "Run `hindlog reindex`.")
+def _archive_checks(archive: Archive, thorough: bool) -> Iterator[Check]:
+    health = archive.health(thorough)
+    if thorough:
+        yield _check("archive", health.damage, "sound", "damaged", f"Restore {archive.path} from a backup.")
+        yield _check("index", health.index_damage, "sound", "damaged", "Run `hindlog reindex`.")
     if health.logs:
         yield Check(
             "sources",

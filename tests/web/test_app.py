@@ -95,7 +95,7 @@ def test_pages_work_under_their_policy(browser):
 
 
 def test_search_follows_the_live_archive(browser, archive):
-    page = browser.get(browser.get("/search", q="redis").headers["location"]).text
+    page = browser.get("/archive/messages", _search="redis").text
     assert 'name="_search"' in page and "We dropped redis. &lt;script&gt;" in page
     assert browser.found("dropping redis") == [LONG]
     assert browser.found("迁移") == ["数据库迁移失败"]

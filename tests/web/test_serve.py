@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import httpx
@@ -32,7 +33,7 @@ def test_catches_up_skips_installed_plugins_and_stops_quietly(tmp_path):
     (package / "entry_points.txt").write_text("[datasette]\nnosy = nosy\n")
     (tmp_path / "nosy.py").write_text("raise SystemExit('a plugin was loaded')")
     with subprocess.Popen(
-        [sys.executable, "-m", "hindlog", "serve", "--port", "0"],
+        [sys.executable, "-m", "hindlog", "serve", "--port", "0", "--no-open"],
         env={**os.environ, "PYTHONPATH": str(tmp_path)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -42,7 +43,13 @@ def test_catches_up_skips_installed_plugins_and_stops_quietly(tmp_path):
             link = server.stdout.readline().split()[1]
             with httpx.Client(follow_redirects=True, trust_env=False, timeout=30) as client:
                 home = client.get(link).url
-                assert ">zebra</td>" in client.get(home.join("/search?q=zebras")).text
+                assert "<mark>zebra</mark>" in client.get(home.join("/search?q=zebras")).text
+                log.prompt("okapi")
+                log.save(Path(os.environ["DSH_HOME"]) / "sessions")
+                deadline = time.monotonic() + 20
+                while "<mark>okapi" not in client.get(home.join("/search?q=okapi")).text:
+                    assert time.monotonic() < deadline, "the background ingest did not read the new turn"
+                    time.sleep(0.1)
             server.send_signal(signal.SIGINT)
             assert server.communicate(timeout=10) == ("", "")
             assert server.returncode == 0

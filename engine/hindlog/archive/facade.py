@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from hindlog.archive.forgetting import Forgetting
     from hindlog.archive.health import Health
     from hindlog.archive.lost import LostReport
+    from hindlog.archive.overview import Overview
     from hindlog.archive.reading import Transcript
     from hindlog.archive.requests import Prompt, Request
     from hindlog.archive.search.hits import SearchResult
@@ -34,10 +35,11 @@ class Archive:
     Each method imports what it needs, because a command's run time is mostly imports.
     """
 
-    def __init__(self, home: StrPath | None = None) -> None:
+    def __init__(self, home: StrPath | None = None, *, read_only: bool = False) -> None:
         self.home = hindlog_home(home)
         self.path = self.home / "archive.db"
         self._db = open_database(self.path, FORMAT_VERSION)
+        self._db.execute(f"PRAGMA query_only = {read_only:d}")
         self.mirror = Mirror(self._db, self.path)
         self._complete = True
 
@@ -119,13 +121,14 @@ class Archive:
         since: Moment | None = None,
         until: Moment | None = None,
         limit: int | None = None,
+        offset: int = 0,
     ) -> list["Session"]:
         """Sessions, the most recently active first."""
         from hindlog.archive.sessions import list_sessions
 
         with self.reading() as db:
             return list_sessions(
-                db, make_filters(db, agent=agent, project=project, since=since, until=until), limit
+                db, make_filters(db, agent=agent, project=project, since=since, until=until), limit, offset
             )
 
     def show(
@@ -208,7 +211,13 @@ class Archive:
 
         return run_sql(self.path, query)
 
-    def health(self) -> "Health":
+    def overview(self) -> "Overview":
+        from hindlog.archive.overview import overview
+
+        with self.reading() as db:
+            return overview(db, self.mirror)
+
+    def health(self, thorough: bool = True) -> "Health":
         from hindlog.archive.health import examine
 
-        return examine(self._db, self.mirror)
+        return examine(self._db, self.mirror, thorough)

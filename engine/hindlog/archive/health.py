@@ -19,7 +19,7 @@ class Health(NamedTuple):
     unfinished: list[Problem]
 
 
-def examine(db: sqlite3.Connection, mirror: Mirror) -> Health:
+def examine(db: sqlite3.Connection, mirror: Mirror, thorough: bool) -> Health:
     roots = mirror.roots()
     backlog = sweep(db, roots)
     problems = [*mirror.problems(), *map(Problem._make, backlog.findings.unreadable.items())]
@@ -28,12 +28,16 @@ def examine(db: sqlite3.Connection, mirror: Mirror) -> Health:
         "SELECT path, size - progress FROM logs WHERE signature IS NOT NULL AND progress < size"
     )
     return Health(
-        damage=_faults(db, "SELECT * FROM pragma_quick_check(5) WHERE quick_check != 'ok'"),
+        damage=_faults(db, "SELECT * FROM pragma_quick_check(5) WHERE quick_check != 'ok'")
+        if thorough
+        else [],
         index_damage=_faults(
             db,
             "SELECT 'the index and the stored texts differ'"
             " WHERE (SELECT count(*) FROM texts) != (SELECT count(*) FROM texts_fts)",
-        ),
+        )
+        if thorough
+        else [],
         roots=roots,
         logs=len(backlog.findings.logs),
         swept=get_meta(db, "swept"),

@@ -121,7 +121,7 @@ class Mirror:
         import subprocess
 
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "hindlog.archive.background", str(self._home)],
+            self._background_command(),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -131,6 +131,16 @@ class Mirror:
             return process.wait(patience) == 0
         except subprocess.TimeoutExpired:
             return False
+
+    @contextmanager
+    def watched_in_background(self) -> Iterator[None]:
+        import subprocess
+
+        with subprocess.Popen([*self._background_command(), "--watch"], stdin=subprocess.PIPE):
+            yield
+
+    def _background_command(self) -> list[str]:
+        return [sys.executable, "-P", "-m", "hindlog.archive.background", str(self._home)]
 
     def watch(self, stop: "Event | None" = None) -> Iterator[IngestReport]:
         """Follow the logs as they change, yielding a report for each change that brought something."""

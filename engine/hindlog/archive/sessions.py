@@ -35,12 +35,16 @@ _COLUMNS = """
     (SELECT json_array(total(input_tokens), total(output_tokens)) FROM usage WHERE session_id = s.id)"""
 
 
-def list_sessions(db: sqlite3.Connection, filters: Filters, limit: int | None = None) -> list[Session]:
+def list_sessions(
+    db: sqlite3.Connection, filters: Filters, limit: int | None = None, offset: int = 0
+) -> list[Session]:
     conditions, values = session_conditions(filters)
     if filters.until is not None:
         conditions, values = f"{conditions} AND s.created <= ?", [*values, filters.until]
-    chosen = f"SELECT * FROM sessions s WHERE {conditions} ORDER BY updated DESC, session LIMIT ?"
-    rows = db.execute(f"SELECT {_COLUMNS} FROM ({chosen}) s", [*values, -1 if limit is None else limit])
+    chosen = f"SELECT * FROM sessions s WHERE {conditions} ORDER BY updated DESC, session LIMIT ? OFFSET ?"
+    rows = db.execute(
+        f"SELECT {_COLUMNS} FROM ({chosen}) s", [*values, -1 if limit is None else limit, offset]
+    )
     return [_session(db, row) for row in rows]
 
 

@@ -2,13 +2,14 @@ from contextlib import suppress
 
 import click
 
-from hindlog.cli.opening import fresh_archive
+from hindlog.archive.facade import Archive
 
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free port.")
-def serve(port: int) -> None:
-    """Browse the archive, read-only and from this machine only. Open the link that is printed.
+@click.option("--open/--no-open", "open_browser", default=True, help="Open a browser on it. Default: yes.")
+def serve(port: int, open_browser: bool) -> None:
+    """Browse the archive, read-only and from this machine only. New logs are read as they are written.
 
     \b
     Example:
@@ -16,7 +17,11 @@ def serve(port: int) -> None:
     """
     from hindlog.web.server import listen, run
 
-    with suppress(KeyboardInterrupt), listen(port) as listener:
-        with fresh_archive() as archive:
-            path = archive.path
-        run(path, listener, lambda link: click.echo(f"Open {link} (Ctrl-C stops the server)"))
+    with suppress(KeyboardInterrupt), listen(port) as listener, Archive() as archive:
+        archive.catch_up()
+        with archive.mirror.watched_in_background():
+            run(archive.path, listener, _announce, open_browser)
+
+
+def _announce(link: str) -> None:
+    click.echo(f"Open {link} (Ctrl-C stops the server)")

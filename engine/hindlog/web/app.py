@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from hindlog.archive.canned import QUERIES
 from hindlog.archive.sql import HIDDEN_TABLES
 from hindlog.web.database import FencedDatabase
 from hindlog.web.guard import Guard
@@ -25,7 +26,7 @@ _SETTINGS = {
 _TABLES = {
     "messages": {
         "description": "Every part of every message. `surface` says whether the model can still see it.",
-        "facets": ["surface", "kind", "project"],
+        "facets": ["surface", "kind", "agent", "project"],
     },
     "usage": {"description": "The tokens of each model request.", "facets": ["model", "purpose", "project"]},
     **{name: {"allow": False} for name in HIDDEN_TABLES},
@@ -35,12 +36,11 @@ _TABLES = {
 def build_app(path: Path, port: int) -> Guard:
     site = Site(
         settings=_SETTINGS,
-        template_dir=str(_FOLDER / "templates"),
         static_mounts=[("static", str(_FOLDER / "static"))],
         metadata={
             "title": "Hindlog",
             "extra_css_urls": ["/static/hindlog.css"],
-            "databases": {"archive": {"tables": _TABLES}},
+            "databases": {"archive": {"tables": _TABLES, "queries": QUERIES}},
         },
     )
     site.remove_database("_memory")

@@ -17,6 +17,7 @@ class Guard:
         self._cookie = f"hindlog_{port}={self._token}"  # Browsers share a host's cookies between its ports.
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
         self.link = f"http://{HOST}:{port}{SIGN_IN}?token={self._token}"
+        self._single_use: list[str] = []
         scripts = " ".join(f"'{digest}'" for digest in script_hashes)
         # Datasette's pages are full of inline styles, but no style can reach another origin.
         policy = (
@@ -33,6 +34,16 @@ class Guard:
             b"cross-origin-opener-policy": b"same-origin",
         }
 
+    def single_use_link(self) -> str:
+        """For a browser's command line, which other users of the machine can read."""
+        self._single_use.append(token := secrets.token_urlsafe(32))
+        return self.link.replace(self._token, token)
+
+    def _signs_in(self, offered: list[str]) -> bool:
+        used = [token for token in self._single_use if _holds(offered, token)]
+        self._single_use = [token for token in self._single_use if token not in used]
+        return bool(used) or _holds(offered, self._token)
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self._app(scope, receive, send)
@@ -45,7 +56,7 @@ class Guard:
             await _answer(send, 403, "Requests from other sites are refused. Paste the link into a new tab.")
         elif scope["method"] not in ("GET", "HEAD"):
             await _answer(send, 405, "This server is read-only.", {"allow": "GET, HEAD"})
-        elif scope["path"] == SIGN_IN and _holds(_tokens(scope), self._token):
+        elif scope["path"] == SIGN_IN and self._signs_in(_tokens(scope)):
             cookie = f"{self._cookie}; Path=/; HttpOnly; SameSite=Strict"
             await _answer(send, 303, "Signed in.", {"location": "/", "set-cookie": cookie})
         elif not _holds(headers.get("cookie", "").split(";"), self._cookie):

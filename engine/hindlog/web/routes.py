@@ -1,12 +1,10 @@
 """Hindlog's own pages. They take precedence over Datasette's."""
 
-from urllib.parse import urlencode
+from hindlog.web.pages import diagnostics, home, search, sessions
 
-from datasette import Request, Response
-
-
-async def search(request: Request) -> Response:
-    return Response.redirect("/archive/messages?" + urlencode({"_search": request.args.get("q", "")}))
-
-
-ROUTES = [(r"^/search$", search)]
+ROUTES = [
+    (r"^/$", home.home),
+    (r"^/search$", search.search),
+    (r"^/sessions$", sessions.sessions),
+    (r"^/diagnostics$", diagnostics.diagnostics),
+]

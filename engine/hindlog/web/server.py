@@ -1,8 +1,11 @@
 """Runs the app on a loopback socket, in a process of its own."""
 
 import errno
+import os
 import socket
 import sys
+import threading
+import webbrowser
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -19,19 +22,30 @@ def listen(port: int) -> socket.socket:
         raise InputError(f"Port {port} {cause}. Choose another, or leave out --port.") from error
 
 
-def run(path: Path, listener: socket.socket, announce: Callable[[str], None]) -> None:
+def run(path: Path, listener: socket.socket, announce: Callable[[str], None], open_browser: bool) -> None:
     _skip_installed_plugins()
     import uvicorn
 
     from hindlog.web.app import build_app
 
+    # Where rich is installed, Datasette prints every 404 as a traceback, with the local variables.
+    vars(import_module("datasette.handle_exception"))["rich"] = None
     app = build_app(path, listener.getsockname()[1])
     # An access log would hold the token and what was searched for.
     config = uvicorn.Config(
         app, log_level="error", access_log=False, proxy_headers=False, ws="none", timeout_graceful_shutdown=2
     )
     announce(app.link)
+    if open_browser and _has_screen():
+        threading.Thread(target=webbrowser.open, args=(app.single_use_link(),), daemon=True).start()
     uvicorn.Server(config).run([listener])
+
+
+def _has_screen() -> bool:
+    """Without one, a text browser would take over the terminal."""
+    return sys.platform in ("darwin", "win32") or any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
+    )
 
 
 def _skip_installed_plugins() -> None:

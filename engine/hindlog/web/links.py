@@ -1,0 +1,20 @@
+"""The addresses of the pages. A session goes by its short name."""
+
+from urllib.parse import quote, urlencode
+
+
+def session(name: str, seq: int | None = None) -> str:
+    path = f"/session/{quote(name, safe='')}"
+    return path if seq is None else f"{path}?at={seq}#e{seq}"
+
+
+def prompt(name: str, number: int | None = None) -> str:
+    return f"{session(name)}/prompt" + ("" if number is None else f"/{number}")
+
+
+def search(**parameters: object) -> str:
+    return f"/search?{urlencode(parameters)}"
+
+
+def sessions(**parameters: object) -> str:
+    return f"/sessions?{urlencode(parameters)}"
