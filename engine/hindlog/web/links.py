@@ -12,6 +12,16 @@ def prompt(name: str, number: int | None = None) -> str:
     return f"{session(name)}/prompt" + ("" if number is None else f"/{number}")
 
 
+def last_request(name: str, seq: int) -> str:
+    """The last request that held an event."""
+    return f"{prompt(name)}?held={seq}"
+
+
+def part(ref: str, kind: str, nth: int) -> str:
+    """The whole text of one of an event's parts."""
+    return f"/part?{urlencode({'ref': ref, 'kind': kind, 'nth': nth})}"
+
+
 def search(**parameters: object) -> str:
     return f"/search?{urlencode(parameters)}"
 

@@ -15,6 +15,7 @@ from hindlog.archive.facade import Archive
 from hindlog.errors import HindlogError, InputError, NotFoundError
 from hindlog.text.times import local_time
 from hindlog.web import links
+from hindlog.web.markdown import markdown
 from hindlog.web.wording import language_of, translate
 
 
@@ -75,4 +76,5 @@ def _templates(language: str) -> jinja2.Environment:
     )
     environment.globals.update(_=partial(translate, language), language=language, links=links)
     environment.filters.update(time=lambda time: local_time(time) if time else "", thousands="{:,}".format)
+    environment.filters["markdown"] = markdown
     return environment
