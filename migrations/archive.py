@@ -50,6 +50,7 @@ def m001_initial(db: Database) -> None:
         generation INTEGER,
         length INTEGER,
         path TEXT,
+        keeps_dropped_text INTEGER,
         renumbered INTEGER DEFAULT 0,
         staged INTEGER   -- a second reading of a known session, hidden until the two are merged
     );

@@ -6,10 +6,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hindlog.archive.facade import Archive
     from hindlog.errors import HindlogError
+    from hindlog.memory.facade import Steward
 
-__all__ = ["Archive", "HindlogError"]
+__all__ = ["Archive", "HindlogError", "Steward"]
 
-_MODULES = {"Archive": "hindlog.archive.facade", "HindlogError": "hindlog.errors"}
+_MODULES = {
+    "Archive": "hindlog.archive.facade",
+    "HindlogError": "hindlog.errors",
+    "Steward": "hindlog.memory.facade",
+}
 
 
 def __getattr__(name: str) -> Any:

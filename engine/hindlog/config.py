@@ -42,8 +42,26 @@ class IngestSettings(Section):
 
 
 @dataclass
+class HistorySettings(Section):
+    keep: int = setting(20, About("Always keep this many of the newest finished proposals.", minimum=0))
+    keep_days: int = setting(30, About("Keep every finished proposal whole for this many days.", 0, 36500))
+    slim: bool = setting(True, About("After that, drop its texts and backups, which ends undo."))
+
+
+@dataclass
+class MemorySettings(Section):
+    directory: str = setting("", About("Evolve's store. Empty means $DSH_HOME/memories.", folder=True))
+    auto_approve: str = setting(
+        "off",
+        About("Which new proposals apply unasked. None purges.", choices=("off", "deterministic", "all")),
+    )
+    history: HistorySettings = field(default_factory=HistorySettings)
+
+
+@dataclass
 class Settings(Section):
     ingest: IngestSettings = field(default_factory=IngestSettings)
+    memory: MemorySettings = field(default_factory=MemorySettings)
 
 
 SectionT = TypeVar("SectionT")

@@ -3,18 +3,26 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from hindlog.errors import InputError, StorageError
 
+TEMPORARY_FILES = ".hindlog-*.tmp"
+
 
 def write_atomically(
-    path: Path, text: str | Iterable[str], *, overwrite: bool = True, private: bool = False
+    path: Path,
+    text: str | Iterable[str],
+    *,
+    overwrite: bool = True,
+    private: bool = False,
+    last_check: Callable[[], None] | None = None,
 ) -> None:
     """Write UTF-8, with line ends as given and through a symlink.
 
     A new file is 0600. An existing one keeps its mode, unless `private` is set.
+    `last_check` runs just before the new file takes the name, and may raise to prevent that.
     """
     target = Path(os.path.realpath(path))
     try:
@@ -30,6 +38,8 @@ def write_atomically(
                 target.touch(mode=0o600, exist_ok=False)
             elif target.exists() and not private:
                 shutil.copymode(target, temporary)
+            if last_check:
+                last_check()
             os.replace(temporary, target)
         finally:
             Path(temporary).unlink(missing_ok=True)

@@ -57,18 +57,27 @@ def project_folders(folder: StrPath) -> list[str]:
     real = Path(os.path.realpath(given))
     folders = {given, real}
     try:
-        if top := next((up for up in (real, *real.parents) if (up / ".git").exists()), None):
-            folders.update(tree / real.relative_to(top) for tree in _worktrees(top))
+        if found := git_folders(real):
+            top, git = found
+            folders.update(tree / real.relative_to(top) for tree in _worktrees(git))
     except (OSError, UnicodeError):
         pass  # Unreadable git metadata only hides the other worktrees.
     return sorted(map(str, folders))
 
 
-def _worktrees(top: Path) -> list[Path]:
-    git = top / ".git"
-    if git.is_file():
-        own = top / git.read_text("utf-8").removeprefix("gitdir:").strip()
-        git = absolute(own / (own / "commondir").read_text("utf-8").strip())
+def git_folders(folder: Path) -> tuple[Path, Path] | None:
+    """The top of the checkout that holds a folder, and the git folder that all its worktrees share."""
+    top = next((up for up in (folder, *folder.parents) if (up / ".git").exists()), None)
+    if not top:
+        return None
+    if (top / ".git").is_dir():
+        return top, top / ".git"
+    own = top / (top / ".git").read_text("utf-8").removeprefix("gitdir:").strip()
+    common = (own / "commondir").read_text("utf-8").strip() if (own / "commondir").exists() else ""
+    return top, absolute(own / common)
+
+
+def _worktrees(git: Path) -> list[Path]:
     links = git.glob("worktrees/*/gitdir")
     trees = [absolute(link.parent / link.read_text("utf-8").strip()).parent for link in links]
     return [*trees, git.parent] if git.name == ".git" else trees

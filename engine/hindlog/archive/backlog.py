@@ -5,13 +5,14 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from hindlog.archive.text_store import get_meta, set_meta
 from hindlog.config import Settings
 from hindlog.paths import is_within
 from hindlog.sources.discovery import Findings, LogFile, signature
-from hindlog.sources.names import default_roots
+from hindlog.sources.names import REMOVED_FOLDER, default_roots
 
 SWEEP_SECONDS = 60
 _RECENT = 256
@@ -24,9 +25,11 @@ class Backlog(NamedTuple):
     unread_bytes: int
 
 
-def all_roots(db: sqlite3.Connection, settings: Settings) -> list[str]:
+def all_roots(db: sqlite3.Connection, home: Path, settings: Settings) -> list[str]:
     remembered = [path for (path,) in db.execute("SELECT path FROM sources")]
-    return sorted({*remembered, *(default_roots() if settings.ingest.default_roots else ())})
+    return sorted(
+        {*remembered, str(home / REMOVED_FOLDER), *(default_roots() if settings.ingest.default_roots else ())}
+    )
 
 
 def sweep(db: sqlite3.Connection, roots: list[str]) -> Backlog:

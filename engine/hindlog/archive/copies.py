@@ -12,7 +12,7 @@ from hindlog.archive.keys import event_id, session_range
 from hindlog.sources.records import GAP, SHADOWED, UNKNOWN
 
 _READING = """
-    SELECT s.id, s.path, s.generation, s.length, l.id IS NOT NULL
+    SELECT s.id, s.path, s.generation, s.length, l.id IS NOT NULL, s.keeps_dropped_text
     FROM sessions s LEFT JOIN logs l ON l.path = s.path AND l.session_id = s.id WHERE s.id = ?"""
 
 
@@ -22,6 +22,7 @@ class _Reading(NamedTuple):
     generation: int
     length: int
     has_log: bool
+    keeps_dropped_text: bool
 
     def rank(self) -> tuple[int, int, bool, str]:
         return self.generation, self.length, self.has_log, self.path
@@ -46,17 +47,17 @@ def merge_staged(db: sqlite3.Connection) -> set[int]:
                 old, new = (
                     _Reading(*db.execute(_READING, (id_,)).fetchone()) for id_ in (owner[0], session_id)
                 )
-                _merge(db, old, new)
+                unused |= _merge(db, old, new)
             db.execute("UPDATE sessions SET staged = 0 WHERE id = ?", (session_id,))
     return unused
 
 
-def _merge(db: sqlite3.Connection, old: _Reading, new: _Reading) -> None:
+def _merge(db: sqlite3.Connection, old: _Reading, new: _Reading) -> set[int]:
     rewritten = old.path == new.path
     winner, loser = (new, old) if rewritten or new.rank() > old.rank() else (old, new)
     if winner is new and _renumbers(db, old, new):
         db.execute("UPDATE sessions SET renumbered = 1 WHERE id = ?", (new.session_id,))
-    kept = _keep_unique_text(db, loser.session_id, winner.session_id)
+    kept = winner.keeps_dropped_text and _keep_unique_text(db, loser.session_id, winner.session_id)
     if kept and loser.has_log and loser.generation == winner.generation:
         problem = f"is a copy that diverges from {winner.path}; the text that only it holds is kept"
         db.execute(
@@ -70,7 +71,7 @@ def _merge(db: sqlite3.Connection, old: _Reading, new: _Reading) -> None:
     if rewritten:  # One of the copies may now be the longest.
         db.execute("UPDATE logs SET signature = NULL WHERE session_id = ?", (loser.session_id,))
     db.execute("UPDATE logs SET session_id = ? WHERE session_id = ?", (winner.session_id, loser.session_id))
-    delete_session(db, loser.session_id)
+    return delete_session(db, loser.session_id)
 
 
 def _renumbers(db: sqlite3.Connection, old: _Reading, new: _Reading) -> bool:

@@ -42,6 +42,7 @@ class Forgetting(NamedTuple):
     sessions: list[Affected]
     events: int
     shared_texts: int = 0  # Texts that also occur in sessions that stay, and so stay there.
+    steward_records: int = 0
     erased: bool = False
     residue: bool = False  # A reader kept old pages alive in the write-ahead log.
 

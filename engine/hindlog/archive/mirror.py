@@ -60,7 +60,7 @@ class Mirror:
                 yield
 
     def roots(self) -> list[str]:
-        return backlog.all_roots(self._db, load_settings(self._home))
+        return backlog.all_roots(self._db, self._home, load_settings(self._home))
 
     def ingest(
         self, paths: Iterable[StrPath], progress: Progress | None = None, wait: bool = True
@@ -98,7 +98,7 @@ class Mirror:
         Without `progress`, a large backlog goes to a background process after a short wait.
         """
         settings = load_settings(self._home)
-        roots = backlog.all_roots(self._db, settings)
+        roots = backlog.all_roots(self._db, self._home, settings)
         full_sweep = backlog.sweep_is_due(self._db) or bool(upkeep_due(self._db, settings))
         places = set() if full_sweep else backlog.recently_changed(self._db, roots)
         if not full_sweep and not places:

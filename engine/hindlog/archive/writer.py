@@ -70,9 +70,16 @@ class Writer:
             "SELECT 1 FROM sessions WHERE session = ? AND agent = ? AND incarnation = ?", identity
         ).fetchone()
         return self._db.execute(
-            "INSERT INTO sessions (session, agent, incarnation, path, playthrough, character, staged)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (*identity, path, session.playthrough, session.character, known is not None),
+            "INSERT INTO sessions (session, agent, incarnation, path, playthrough, character,"
+            " keeps_dropped_text, staged) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                *identity,
+                path,
+                session.playthrough,
+                session.character,
+                session.keeps_dropped_text,
+                known is not None,
+            ),
         ).lastrowid
 
     def _write_session(self, session_id: int, session: SessionInfo, piece: Piece) -> None:

@@ -6,6 +6,7 @@ import click
 from hindlog.cli.opening import fresh_archive
 from hindlog.cli.options import checked_time, json_option, yes_option
 from hindlog.cli.output import counted, note, print_json
+from hindlog.memory.forgetting import forget_everywhere
 from hindlog.text.terminal import inert_line
 
 if TYPE_CHECKING:
@@ -39,14 +40,14 @@ def forget(dry_run: bool, yes: bool, as_json: bool, **chosen: Any) -> None:
     if chosen["text"] == "-":
         chosen["text"] = sys.stdin.readline()
     with fresh_archive() as archive:
-        result = archive.forget(**chosen, dry_run=True)
+        result = forget_everywhere(archive, **chosen, dry_run=True)
         if not (as_json and (yes or dry_run)):
             click.echo(_describe(result), err=as_json)
         # A text that is not there yet still gets its tombstone.
-        if not dry_run and (result.sessions or "text" in given):
+        if not dry_run and (result.sessions or result.steward_records or "text" in given):
             if not yes:
                 click.confirm("Erase it? This cannot be undone.", abort=True, err=True)
-            result = archive.forget(**chosen)
+            result = forget_everywhere(archive, **chosen)
     if as_json:
         print_json(result)
     elif result.erased:
@@ -59,7 +60,7 @@ def forget(dry_run: bool, yes: bool, as_json: bool, **chosen: Any) -> None:
 
 
 def _describe(result: "Forgetting") -> str:
-    if not result.sessions:
+    if not result.sessions and not result.steward_records:
         return "Nothing in the archive matches."
     lines = [f"This affects {counted(result.events, 'event')} in {counted(len(result.sessions), 'session')}:"]
     for each in result.sessions[:_LISTED]:
@@ -67,6 +68,10 @@ def _describe(result: "Forgetting") -> str:
         lines.append("  " + inert_line(f"{each.name}: {each.title} ({extent})"))
     if len(result.sessions) > _LISTED:
         lines.append(f"  and {len(result.sessions) - _LISTED:,} more; --dry-run --json lists all")
+    if result.steward_records:
+        lines.append(
+            f"And {counted(result.steward_records, 'record')} of the memory steward, with their undo."
+        )
     if result.shared_texts:
         lines.append(
             f"Of these texts, {result.shared_texts:,} also occur elsewhere and stay there;"

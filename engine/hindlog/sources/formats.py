@@ -10,9 +10,10 @@ from hindlog.sources.dsh import DshReader
 from hindlog.sources.frames import BadFrame
 from hindlog.sources.line_log import LineLog, Reader
 from hindlog.sources.names import THREAD_NAMES, split_zip_path
+from hindlog.sources.notes import NotesReader
 from hindlog.sources.records import Changes, Naming, Reading
 
-LINE_FORMATS: list[type[Reader]] = [DshReader, CodexReader, ClaudeReader]
+LINE_FORMATS: list[type[Reader]] = [DshReader, NotesReader, CodexReader, ClaudeReader]
 
 
 def read_log(path: str, cursor: bytes | None) -> Iterator[Reading]:

@@ -9,6 +9,7 @@ LOOKED_FOR = (
     "DSH logs (session*.jsonl, .zstd) and exports (dsh-session-*.zip), Claude Code transcripts (*.jsonl), "
     "Codex rollouts (rollout-*.jsonl, .zst) and Tavern playthroughs (timeline.json or archive/floors)"
 )
+REMOVED_FOLDER = "removed"  # In Hindlog's home.
 THREAD_NAMES = "session_index.jsonl"
 _DSH_NAME = re.compile(r"session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?")
 _NOT_LOGS = frozenset({"history.jsonl"})  # Typed prompts over again.

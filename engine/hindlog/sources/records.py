@@ -83,6 +83,7 @@ class SessionInfo:
     length: int = 0  # One more than the highest seq.
     playthrough: str | None = None
     character: str | None = None
+    keeps_dropped_text: bool = True  # False for notes, where what was deleted is no longer true.
 
 
 class Title(NamedTuple):

@@ -1,0 +1,55 @@
+"""Evolve's lock protocol: a file that is created exclusively and names its holder."""
+
+import json
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from hindlog.errors import BusyError, StorageError
+
+PATIENCE_SECONDS = 5.0
+_RETRY_SECONDS = 0.005  # Sooner than evolve's 25 ms, or a busy writer would always get there first.
+_STALE_SECONDS = 10
+
+
+@contextmanager
+def holding(locks: Iterable[Path]) -> Iterator[None]:
+    """Hold these for milliseconds only: evolve freezes its whole host while it waits."""
+    with ExitStack() as held:
+        for lock in sorted(set(locks), key=lambda path: (len(path.parts), path)):  # The root's first.
+            _take(lock)
+            held.callback(lock.unlink, missing_ok=True)
+        yield
+
+
+def _take(lock: Path) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            with lock.open("x") as file:
+                json.dump({"pid": os.getpid(), "at": int(time.time() * 1000)}, file)
+            return
+        except FileExistsError:
+            _clear_if_stale(lock)
+        except OSError as error:
+            raise StorageError(f"Cannot lock {lock.parent}: {error.strerror}.") from error
+        if time.monotonic() > deadline:
+            raise BusyError(f"Another program has held {lock} for {PATIENCE_SECONDS:g} seconds. Try again.")
+        time.sleep(_RETRY_SECONDS)
+
+
+def _clear_if_stale(lock: Path) -> None:
+    import psutil
+
+    with suppress(OSError):
+        seen, pid = lock.read_bytes(), None
+        with suppress(ValueError, AttributeError):
+            pid = json.loads(seen).get("pid")
+        if isinstance(pid, int) and 0 < pid < 2**31:
+            stale = not psutil.pid_exists(pid)
+        else:
+            stale = time.time() - lock.stat().st_mtime > _STALE_SECONDS
+        if stale and lock.read_bytes() == seen:
+            lock.unlink()
