@@ -17,6 +17,7 @@ from hindlog.sources.names import REMOVED_FOLDER
 from hindlog.text.redaction import redact
 from hindlog.text.scrubbing import FORGOTTEN
 from hindlog.text.tokens import fold
+from hindlog.vocabulary import DSH_ONLY_NOTES
 
 DAY = 86_400_000
 
@@ -103,9 +104,9 @@ def publish_removed(entries: list[Removed], home: Path) -> None:
     logs: dict[Path, list[dict[str, Any]]] = {}
     for entry in reversed(entries):
         dsh_only = "[dsh-only]" in entry.text
-        name = (
-            "removed-" + sha1(f"{entry.project}".encode()).hexdigest()[:8] + ("-dsh-only" if dsh_only else "")
-        )
+        name = (DSH_ONLY_NOTES if dsh_only else "removed-") + sha1(f"{entry.project}".encode()).hexdigest()[
+            :8
+        ]
         header = {
             "type": "hindlog-notes",
             "id": name,

@@ -58,5 +58,6 @@ def file_to_json(file: MemoryFile) -> str:
 
 def file_from_json(text: str) -> MemoryFile:
     saved: dict[str, Any] = json.loads(text)
-    paths: dict[str, Any] = {"path": Path(saved["path"]), "archive": saved["archive"] and Path(saved["archive"])}
-    return MemoryFile(**saved | paths | {"locks": tuple(map(Path, saved["locks"]))})
+    saved["path"], saved["archive"] = Path(saved["path"]), saved["archive"] and Path(saved["archive"])
+    saved["locks"] = tuple(map(Path, saved["locks"]))
+    return MemoryFile(**saved)
