@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from hindlog.archive.keys import event_id, session_range
@@ -63,9 +63,10 @@ class LostReport(NamedTuple):
 
 
 @dataclass
-class _Departure:
+class Departure:
     reason: str
     seq: int
+    moments: list[int] = field(default_factory=list)
     events: list[int] = field(default_factory=list)
     replacements: set[int] = field(default_factory=set)
 
@@ -79,40 +80,55 @@ def find_lost(
     if min(last or 0, limit or 0) < 0:
         raise InputError("The number of compactions and the limit cannot be negative.")
     reader = EventReader(db, session_id)
-    departures = _departures(db, session_id)
+    departures = list_departures(db, session_id)
     compactions = [each for each in departures if each.reason == "compacted"]
     chosen = _choose(departures, compactions, last, at)
     losses = []
     if chosen:
         comparison = _Comparison(reader, context_before(db, session_id, None))
         previous = {later.seq: earlier for earlier, later in pairwise(compactions)}
+        _read_members(
+            db, session_id, chosen + [previous[each.seq] for each in chosen if each.seq in previous]
+        )
         for departure in chosen:
             losses.append(comparison.loss(departure, previous.get(departure.seq), limit))
     return LostReport(reader.about.id, reader.about.name, len(compactions), losses)
 
 
-def _departures(db: sqlite3.Connection, session_id: int) -> list[_Departure]:
+def list_departures(db: sqlite3.Connection, session_id: int) -> list[Departure]:
+    """When messages left, without saying which: a long session has too many to read them all."""
     rows = db.execute(
-        "SELECT departed, reason, event_id - ?1, replaced_by,"
-        " EXISTS (SELECT 1 FROM spans WHERE event_id = s.event_id AND entered > s.entered)"
-        " FROM spans s WHERE event_id BETWEEN ?1 AND ?2 AND reason IN ('compacted', 'pruned') ORDER BY 1, 2",
+        "SELECT DISTINCT departed, reason FROM spans"
+        " WHERE event_id BETWEEN ? AND ? AND reason IN ('compacted', 'pruned')",
         (event_id(session_id, 0), session_range(session_id)[1]),
     )
-    departures: list[_Departure] = []
-    for (departed, reason), spans in groupby(rows, lambda row: row[:2]):
+    departures: list[Departure] = []
+    for departed, reason in sorted(rows):
         if not (departures and reason == departures[-1].reason == "pruned"):
-            departures.append(_Departure(reason, departed))
-        for _, _, seq, replaced_by, came_back in spans:
-            if not came_back:
-                departures[-1].events.append(seq)
-            if replaced_by is not None:
-                departures[-1].replacements.add(replaced_by)
+            departures.append(Departure(reason, departed))
+        departures[-1].moments.append(departed)
     return departures
 
 
+def _read_members(db: sqlite3.Connection, session_id: int, departures: list[Departure]) -> None:
+    wanted = {(moment, each.reason): each for each in departures for moment in each.moments}
+    rows = db.execute(
+        "SELECT departed, reason, event_id - ?1, replaced_by,"
+        " EXISTS (SELECT 1 FROM spans WHERE event_id = s.event_id AND entered > s.entered)"
+        " FROM spans s WHERE event_id BETWEEN ?1 AND ?2 AND departed BETWEEN ?3 AND ?4 ORDER BY 1, 2",
+        (event_id(session_id, 0), session_range(session_id)[1], min(wanted)[0], max(wanted)[0]),
+    )
+    for departed, reason, seq, replaced_by, came_back in rows:
+        if departure := wanted.get((departed, reason)):
+            if not came_back:
+                departure.events.append(seq)
+            if replaced_by is not None:
+                departure.replacements.add(replaced_by)
+
+
 def _choose(
-    departures: list[_Departure], compactions: list[_Departure], last: int | None, at: Iterable[int] | None
-) -> list[_Departure]:
+    departures: list[Departure], compactions: list[Departure], last: int | None, at: Iterable[int] | None
+) -> list[Departure]:
     if at is not None:
         wanted = set(at)
         if missing := wanted - {each.seq for each in departures}:
@@ -131,7 +147,7 @@ class _Comparison:
         self._kept: dict[int, _Found] = {}
         self._compared: set[int] = set()
 
-    def loss(self, departure: _Departure, previous: _Departure | None, limit: int | None) -> Loss:
+    def loss(self, departure: Departure, previous: Departure | None, limit: int | None) -> Loss:
         if previous and previous.seq not in self._compared:
             # Other facts can be told from the summary's own text; a quoted prompt or command cannot.
             self._compare(previous, ("prompt", "tool-call"))
@@ -144,7 +160,7 @@ class _Comparison:
         cut = {name: lists[kind][:limit] for name, kind in LISTS.items()}
         return Loss(departure.reason, departure.seq, summary, len(departure.events), totals, **cut)
 
-    def _compare(self, departure: _Departure, kinds: Iterable[str]) -> tuple[_Found, list[Event]]:
+    def _compare(self, departure: Departure, kinds: Iterable[str]) -> tuple[_Found, list[Event]]:
         found: _Found = {}
         for event in self._reader.these(departure.events):
             for key, item in self._kept.pop(event.seq, {}).items():

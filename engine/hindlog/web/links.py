@@ -17,6 +17,10 @@ def last_request(name: str, seq: int) -> str:
     return f"{prompt(name)}?held={seq}"
 
 
+def lost(name: str, seq: int) -> str:
+    return f"{session(name)}/lost/{seq}"
+
+
 def part(ref: str, kind: str, nth: int) -> str:
     """The whole text of one of an event's parts."""
     return f"/part?{urlencode({'ref': ref, 'kind': kind, 'nth': nth})}"
