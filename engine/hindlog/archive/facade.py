@@ -17,10 +17,14 @@ from hindlog.text.times import Moment, parse_period
 
 if TYPE_CHECKING:
     from hindlog.archive.forgetting import Forgetting
+    from hindlog.archive.growth import Growth
     from hindlog.archive.health import Health
     from hindlog.archive.lost import LostReport
     from hindlog.archive.overview import Overview
+    from hindlog.archive.paging import Page
+    from hindlog.archive.prompt_viewer import PromptViewer
     from hindlog.archive.reading import Transcript
+    from hindlog.archive.relatives import Relative
     from hindlog.archive.requests import Prompt, Request
     from hindlog.archive.search.hits import SearchResult
     from hindlog.archive.sessions import Session
@@ -131,6 +135,14 @@ class Archive:
                 db, make_filters(db, agent=agent, project=project, since=since, until=until), limit, offset
             )
 
+    def projects(self) -> list[str]:
+        """The folders in which sessions began."""
+        with self.reading() as db:
+            return [
+                folder
+                for (folder,) in db.execute("SELECT DISTINCT project FROM sessions WHERE project != ''")
+            ]
+
     def show(
         self, reference: str, *, around: int = 3, summaries: bool = False, reveal: bool = False
     ) -> "Transcript":
@@ -139,6 +151,39 @@ class Archive:
 
         with self.reading() as db:
             return read_transcript(db, find_event(db, reference), around, summaries, reveal)
+
+    def session(self, session: str) -> "Session":
+        from hindlog.archive.sessions import describe_session
+
+        with self.reading() as db:
+            return describe_session(db, find_session(db, session))
+
+    def page(
+        self,
+        session: str,
+        *,
+        at: int | None = None,
+        before: int | None = None,
+        after: int | None = None,
+        summaries: bool = False,
+    ) -> "Page":
+        """A page of a session: the first, or the one around, before or after a seq."""
+        from hindlog.archive.paging import Pager
+
+        with self.reading() as db:
+            return Pager(db, find_session(db, session), summaries).page(at, before, after)
+
+    def relatives(self, session: str) -> dict[str, list["Relative"]]:
+        from hindlog.archive.relatives import find_relatives
+
+        with self.reading() as db:
+            return find_relatives(db, find_session(db, session))
+
+    def growth(self, session: str) -> "Growth":
+        from hindlog.archive.growth import measure_growth
+
+        with self.reading() as db:
+            return measure_growth(db, find_session(db, session))
 
     def requests(self, session: str) -> list["Request"]:
         from hindlog.archive.requests import list_requests
@@ -152,6 +197,14 @@ class Archive:
 
         with self.reading() as db:
             return build_prompt(db, find_session(db, session), number, reveal)
+
+    @contextmanager
+    def prompt_viewer(self, session: str) -> Iterator["PromptViewer"]:
+        """A session's requests a page at a time, always masked."""
+        from hindlog.archive.prompt_viewer import PromptViewer
+
+        with self.reading() as db:
+            yield PromptViewer(db, self.home, session)
 
     def forget(
         self,
