@@ -16,10 +16,13 @@ from hindlog.web.guard import HOST
 
 def listen(port: int) -> socket.socket:
     try:
-        return socket.create_server((HOST, port))
+        listener = socket.create_server((HOST, port))
     except OSError as error:
         cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
         raise InputError(f"Port {port} {cause}. Choose another, or leave out --port.") from error
+    # Otherwise the body of each answer waits 40 ms for the head to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def run(path: Path, listener: socket.socket, announce: Callable[[str], None], open_browser: bool) -> None:
