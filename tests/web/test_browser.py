@@ -28,6 +28,8 @@ def test_from_a_search_to_a_shadowed_hit_its_summary_and_the_request_that_last_h
     ]
     expect(page.locator("main")).to_contain_text("heliotrope")
     expect(page.locator("main")).to_contain_text(f"Request {holders[-1]}")
+    page.get_by_role("link", name="Context", exact=True).click()
+    expect(page.locator(".loss")).to_contain_text("heliotrope")
 
 
 def test_scrolling_both_ways_and_the_keys(archive, page):

@@ -139,8 +139,11 @@ def test_the_chart_numbers_requests_as_the_archive_does_and_older_losses_wait(ar
         (str(r.number), str(r.input_tokens)) for r in archive.requests("one") if r.purpose == "step"
     ]
     assert response.text.count('class="compaction"') == 2
-    assert ("invoice numbers" in response.text, "ledger table" in response.text) == (True, False)
-    assert "ledger table" in get(link(response, "Show what was lost")).text
+    losses = re.findall(r'( data-at-once)? href="([^"]+/lost/[^"]+)', response.text)
+    assert [(bool(at_once), re.findall("invoice|ledger", get(url).text)) for at_once, url in losses] == [
+        (True, ["invoice"]),
+        (False, ["ledger"]),
+    ]
 
 
 def test_a_thinned_chart_keeps_the_peak(archive, get):

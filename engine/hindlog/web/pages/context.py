@@ -8,19 +8,17 @@ _LISTED = 12
 
 @page
 def context(visit: Visit) -> Response:
-    """Only the newest loss is worked out at once, since each means reading all that left the context."""
-    name = visit.in_path("name")
-    growth = visit.archive.growth(name)
+    """The chart does not wait for the losses, since each means reading all that left the context."""
+    growth = visit.archive.growth(visit.in_path("name"))
     newest = [each.seq for each in growth.shrinkings if each.reason == "compacted"][-1:]
     newest = newest or [each.seq for each in growth.shrinkings[-1:]]
-    losses = visit.archive.lost(name, at=newest, limit=_LISTED).compactions if newest else []
     return visit.render(
         "context.html",
         about=growth.about,
         tab="context",
         growth=growth,
         chart=lay_out(growth),
-        losses={loss.seq: loss for loss in losses},
+        newest=newest,
     )
 
 

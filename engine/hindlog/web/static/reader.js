@@ -10,17 +10,18 @@ async function fetchPage(link) {
 }
 
 // A link with `data-replaces` swaps its surroundings for their fuller form on the page that it leads to.
-document.addEventListener("click", async (click) => {
+async function expand(link) {
+  const fuller = (await fetchPage(link)).querySelector(link.dataset.replaces);
+  link.closest(link.dataset.replaces)?.replaceWith(fuller);
+}
+
+document.addEventListener("click", (click) => {
   const link = click.target.closest("a[data-replaces]");
   if (!link || click.ctrlKey || click.metaKey || click.shiftKey) return;
   click.preventDefault();
-  try {
-    const fuller = (await fetchPage(link)).querySelector(link.dataset.replaces);
-    link.closest(link.dataset.replaces)?.replaceWith(fuller);
-  } catch {
-    location.assign(link.href);
-  }
+  expand(link).catch(() => location.assign(link.href));
 });
+for (const link of document.querySelectorAll("a[data-at-once]")) expand(link).catch(() => {});
 
 function firstInView() {
   return [...stream.querySelectorAll(".event")].find((event) => event.getBoundingClientRect().bottom > 80);
