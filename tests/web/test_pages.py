@@ -100,6 +100,8 @@ def test_no_page_writes_or_shows_a_secret(archive, get):
         if (url := waiting.pop().partition("#")[0]) not in seen:
             seen.add(url)
             response = get(url)
+            if response.is_redirect:
+                response = get(response.headers["location"])
             assert (url, response.status_code, KEY in response.text) == (url, 200, False)
             if not url.startswith(("/archive", "/search?q=key&")):
                 waiting += links(response, "/(?!sessions\\?)")
