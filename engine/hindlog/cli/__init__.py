@@ -2,7 +2,6 @@
 
 import io
 import sys
-from importlib import import_module
 from typing import Any
 
 import click

@@ -88,7 +88,11 @@ class Document:
         for index, piece in enumerate(before.pieces):
             if not (key := key_of(piece)):
                 continue
-            found = kept.index(key, anchor + 1) if later[key] and key in kept[anchor + 1 :] else None
+            found = (
+                next((at for at in range(anchor + 1, len(kept)) if kept[at] == key), None)
+                if later[key]
+                else None
+            )
             is_next = found is not None and not any(was[other] for other in kept[anchor + 1 : found] if other)
             if missing[key] and not is_next:
                 missing[key] -= 1
