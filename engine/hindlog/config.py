@@ -49,13 +49,50 @@ class HistorySettings(Section):
 
 
 @dataclass
+class BudgetSettings(Section):
+    memory_entries: int = setting(20, About("Entries that the global memory may hold.", minimum=1))
+    memory_bytes: int = setting(8192, About("Bytes that the global memory may take.", minimum=1))
+    user_entries: int = setting(10, About("Entries that the user profile may hold.", minimum=1))
+    user_bytes: int = setting(4096, About("Bytes that the user profile may take.", minimum=1))
+    key_entries: int = setting(25, About("Entries that a project's key memory may hold.", minimum=1))
+    key_bytes: int = setting(12288, About("Bytes that a project's key memory may take.", minimum=1))
+    project_entries: int = setting(200, About("Remark on a project log with more entries.", minimum=1))
+    project_bytes: int = setting(102400, About("Remark on a project log with more bytes.", minimum=1))
+    archive_entries: int = setting(30, About("Entries that the archives may hold together.", minimum=0))
+    daily_keep_days: int = setting(30, About("Remark on daily logs older than this.", 1, 36500))
+
+
+@dataclass
+class RoundSettings(Section):
+    keep: int = setting(10, About("Keep the costs of this many rounds.", 1, 10000))
+    token_target: int = setting(2000, About("The tokens that one round should stay under.", minimum=1))
+
+
+@dataclass
+class DraftSettings(Section):
+    endpoint: str = setting("", About("The base URL of an OpenAI-compatible API, for `memory draft`."))
+    model: str = setting("", About("The model that drafts proposals."))
+    key: str = setting("", About("The endpoint's API key, if it needs one.", secret=True))
+    timeout_seconds: int = setting(120, About("Give up on the endpoint after this long.", 1, 3600))
+
+
+@dataclass
 class MemorySettings(Section):
     directory: str = setting("", About("Evolve's store. Empty means $DSH_HOME/memories.", folder=True))
     auto_approve: str = setting(
         "off",
         About("Which new proposals apply unasked. None purges.", choices=("off", "deterministic", "all")),
     )
+    manual: bool = setting(False, About("Fully manual: no nudge, no reminder and no automatic approval."))
+    budget_ratio: float = setting(1.5, About("A track may grow to this many times its baseline.", 1, 100))
+    sweep_interval_days: int = setting(7, About("Days after a file's pass before the next is due.", 0, 3650))
+    audit_depth: str = setting(
+        "light", About("The audit that the nudge asks for.", choices=("light", "full"))
+    )
+    budgets: BudgetSettings = field(default_factory=BudgetSettings)
     history: HistorySettings = field(default_factory=HistorySettings)
+    rounds: RoundSettings = field(default_factory=RoundSettings)
+    draft: DraftSettings = field(default_factory=DraftSettings)
 
 
 @dataclass

@@ -9,7 +9,10 @@ from hindlog.config import load_settings
 from hindlog.database import open_database, storage_errors
 from hindlog.errors import InputError
 from hindlog.memory.inventory import Inventory
+from hindlog.memory.nudge import nudge_line
+from hindlog.memory.status import Status, read_status, read_tracks
 from hindlog.memory.stores import claude_files, evolve_files
+from hindlog.memory.token_counts import TokenCounter
 from hindlog.paths import StrPath, absolute, agent_home, hindlog_home, project_folders
 from hindlog.text.times import Moment, parse_period
 
@@ -18,6 +21,8 @@ if TYPE_CHECKING:
     from hindlog.memory.ledger import Ledger
     from hindlog.memory.proposals import Proposal
     from hindlog.memory.queue import Outcome, Queue, Submission
+    from hindlog.memory.review import Review
+    from hindlog.memory.rounds import Rounds
 
 FORMAT_VERSION = 1
 
@@ -91,6 +96,43 @@ class Steward:
         with Archive(self.home, read_only=True) as archive:
             return archive.projects()
 
+    def _loaded_by_agent(self) -> Inventory:
+        """The global files and the project's; with `agent`, only of the store that this agent reads."""
+        evolve = evolve_files(self.directory, self.project) if self.agent in (None, "dsh") else ()
+        claude = claude_files(self.project) if self.agent in (None, "claude") else ()
+        return Inventory([*evolve, *claude], self.project)
+
+    @cached_property
+    def rounds(self) -> "Rounds":
+        from hindlog.memory.rounds import Rounds
+
+        return Rounds(self.ledger, self.settings.rounds, self.read_only)
+
+    def status(self, inventory: Inventory | None = None) -> Status:
+        """Pass an inventory that is already read to save reading the files again."""
+        inventory, counter = inventory or self.inventory(), TokenCounter(self.home, self.read_only)
+        with storage_errors(self.path):
+            return read_status(self.db, inventory, self.settings, counter, every_project=not self.agent)
+
+    def nudge(self, language: str = "en") -> str:
+        """One line for the agent's system prompt. It is empty within budget, and in manual mode."""
+        with storage_errors(self.path):
+            tracks = read_tracks(self.db, self._loaded_by_agent(), self.settings)
+        return nudge_line(tracks, self.settings, language)
+
+    def complete(self) -> None:
+        """Declare a pass complete: this restarts the timers of the files that `nudge` speaks of."""
+        from hindlog.memory.passes import mark_swept
+
+        mark_swept(self.ledger, self._loaded_by_agent())
+        self.rounds.complete()
+
+    def baseline(self, reset: bool = False) -> None:
+        """Let the global tracks and the project's grow from their present size, or with `reset` no longer."""
+        from hindlog.memory.passes import set_baselines
+
+        set_baselines(self.ledger, self._loaded_by_agent(), reset)
+
     def propose(self, proposals: Any, *, source: str = "api", session: str | None = None) -> "Submission":
         """Check and queue one proposal or a batch, given as JSON or as its Python value."""
         from hindlog.memory.inputs import parse_batch
@@ -104,6 +146,12 @@ class Steward:
 
     def proposal(self, proposal_id: str) -> "Proposal":
         return self.queue.proposal(proposal_id)
+
+    def review(self, proposal_id: str, *, reveal: bool = False) -> "Review":
+        """A proposal's diffs and what it would drop, with secrets masked unless `reveal`."""
+        from hindlog.memory.review import review
+
+        return review(self.proposal(proposal_id), reveal)
 
     def approve(self, *ids: str) -> list["Outcome"]:
         return self.queue.approve(ids)

@@ -14,6 +14,7 @@ from hindlog.memory.inputs import Batch
 from hindlog.memory.inventory import Inventory
 from hindlog.memory.ledger import Ledger
 from hindlog.memory.proposals import Operation, Proposal
+from hindlog.memory.rounds import Rounds
 
 _MOST_AUTOMATIC = 5
 
@@ -33,6 +34,7 @@ class Submission(NamedTuple):
 class Queue:
     def __init__(self, ledger: Ledger, home: Path, settings: MemorySettings) -> None:
         self._ledger, self._home, self._settings = ledger, home, settings
+        self._rounds = Rounds(ledger, settings.rounds)
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
@@ -76,6 +78,8 @@ class Queue:
                     )
                     for each, ops in zip(batch.proposals, bound.values(), strict=True)
                 ]
+            written = batch.model_dump_json(exclude_none=True)
+            self._rounds.note_proposals(written, len(ids), sum(map(len, bound.values())))
         trusted = [id_ for id_, ops in zip(ids, bound.values(), strict=True) if self._is_trusted(source, ops)]
         return Submission(ids, self.approve(trusted[:_MOST_AUTOMATIC], automatic=True) if trusted else [])
 
@@ -100,7 +104,7 @@ class Queue:
 
     def _each(self, ids: Iterable[str], wanted: str, act: Callable[[Proposal], None]) -> list[Outcome]:
         """One failure does not stop the rest."""
-        outcomes = []
+        outcomes, reached = [], []
         with self.exclusive():
             for proposal_id in dict.fromkeys(ids):
                 status = None
@@ -109,11 +113,13 @@ class Queue:
                     status = (proposal := self.proposal(proposal_id)).status
                     act(proposal)
                     done = self.proposal(proposal_id)
+                    reached.append(done.status)
                     outcomes.append(
                         Outcome(done.id, done.status == wanted, done.status, done.error or done.status)
                     )
                 except HindlogError as error:
                     outcomes.append(Outcome(proposal_id, False, status, str(error)))
+            self._rounds.note_outcomes(reached)
         return outcomes
 
     def _set_status(self, proposal: Proposal, status: str) -> None:
@@ -129,6 +135,8 @@ class Queue:
     def _is_trusted(self, source: str, ops: list[Operation]) -> bool:
         """Whether a rule that the user turned on approves this."""
         kinds, rule = {op.op for op in ops}, self._settings.auto_approve
+        if self._settings.manual:
+            return False
         if rule == "all":
             return "purge" not in kinds
         return rule == "deterministic" and source == "scan" and kinds == {"archive"}

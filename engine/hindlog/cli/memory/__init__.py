@@ -6,8 +6,20 @@ from hindlog.cli.lazy import LazyGroup
 
 COMMANDS: dict[str, str] = {
     # Looking
+    "status": "memory.status:status",
+    "baseline": "memory.status:baseline",
+    "rounds": "memory.rounds:rounds",
     # Proposing
+    "propose": "memory.proposals:propose",
     # Deciding
+    "list": "memory.proposals:list_proposals",
+    "show": "memory.proposals:show",
+    "review": "memory.review:review",
+    "approve": "memory.deciding:approve",
+    "reject": "memory.deciding:reject",
+    "restore": "memory.deciding:restore",
+    "undo": "memory.deciding:undo",
+    "history": "memory.history:history",
 }
 
 
