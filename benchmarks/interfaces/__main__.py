@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from benchmarks.corpus import write_corpus
-from benchmarks.interfaces import commands, pages
+from benchmarks.interfaces import commands, pages, snapshot
 from benchmarks.interfaces.stage import set_up
 from benchmarks.isolation import scratch_environment
 
@@ -13,6 +13,7 @@ GROUPS = {
     "commands": commands.time_commands,
     "api": commands.time_api,
     "pages": pages.time_pages,
+    "snapshot": snapshot.time_snapshot,
     "rewrites": commands.time_rewrites,
 }
 

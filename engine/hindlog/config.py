@@ -96,9 +96,28 @@ class MemorySettings(Section):
 
 
 @dataclass
+class SnapshotSettings(Section):
+    files: list[str] = setting(  # noqa: RUF009
+        [], About("Markdown files, folders or globs, the most important first.", folder=True)
+    )
+    max_bytes: int = setting(3000, About("The most that is shown of one file.", minimum=1))
+    total_max_bytes: int = setting(0, About("The most for the whole block. 0 is no cap.", minimum=0))
+    max_tokens: int = setting(0, About("The most tokens for the whole block. 0 is no cap.", minimum=0))
+    dir_depth: int = setting(1, About("How deep folders are read. 1 is a folder's own files.", 1, 32))
+    keep: str = setting("start", About("Which end of a file that is cut is kept.", choices=("start", "end")))
+    strip_front_matter: bool = setting(True, About("Leave out YAML front matter."))
+    freshness: bool = setting(True, About("Give the time at which each file was changed."))
+    skip_missing: bool = setting(False, About("Do not tell the model of files that do not exist."))
+    order: float = setting(50, About("The block's place among DSH's prompt sections.", -(10**6), 10**6))
+    marker: str = setting("MEMORY-SNAPSHOT", About("The word that begins each line of the frame."))
+
+
+@dataclass
 class Settings(Section):
+    language: str = setting("en", About("Of the text that Hindlog gives to models.", choices=("en", "zh")))
     ingest: IngestSettings = field(default_factory=IngestSettings)
     memory: MemorySettings = field(default_factory=MemorySettings)
+    snapshot: SnapshotSettings = field(default_factory=SnapshotSettings)
 
 
 SectionT = TypeVar("SectionT")

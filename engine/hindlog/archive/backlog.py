@@ -11,8 +11,8 @@ from typing import NamedTuple
 from hindlog.archive.text_store import get_meta, set_meta
 from hindlog.config import Settings
 from hindlog.paths import is_within
-from hindlog.sources.discovery import Findings, LogFile, signature
-from hindlog.sources.names import REMOVED_FOLDER, default_roots
+from hindlog.sources.discovery import Findings, LogFile, note_log, signature
+from hindlog.sources.names import NOTE, NOTES_ROOT, REMOVED_FOLDER, default_roots
 
 SWEEP_SECONDS = 60
 _RECENT = 256
@@ -27,9 +27,15 @@ class Backlog(NamedTuple):
 
 def all_roots(db: sqlite3.Connection, home: Path, settings: Settings) -> list[str]:
     remembered = [path for (path,) in db.execute("SELECT path FROM sources")]
-    return sorted(
-        {*remembered, str(home / REMOVED_FOLDER), *(default_roots() if settings.ingest.default_roots else ())}
-    )
+    roots = {*remembered, NOTES_ROOT, str(home / REMOVED_FOLDER)}
+    if settings.ingest.default_roots:
+        roots.update(default_roots())
+    if settings.snapshot.files:
+        from hindlog.sources.note_files import list_notes
+
+        notes = list_notes(settings.snapshot.files, settings.snapshot.dir_depth)
+        roots.update(NOTE + note.path for note in notes if not note.fault)
+    return sorted(roots)
 
 
 def sweep(db: sqlite3.Connection, roots: list[str]) -> Backlog:
@@ -61,7 +67,11 @@ def rescan(db: sqlite3.Connection, changed: Iterable[str], roots: list[str]) -> 
 
 def recently_changed(db: sqlite3.Connection, roots: list[str]) -> set[str]:
     """The places that have changed among those where work goes on: projects' folders and recent logs."""
-    places = set()
+    notes = {log.path: log.signature for log in map(note_log, roots) if log}
+    stored = db.execute(
+        "SELECT path, signature FROM logs WHERE path BETWEEN ?1 AND ?1 || char(1114111)", (NOTE,)
+    )
+    places = set() if notes == dict(stored) else {NOTES_ROOT}  # No such file: it calls for a full sweep.
     folders = db.execute(
         "SELECT path, modified FROM folders WHERE near_root"
         " UNION SELECT * FROM (SELECT path, modified FROM folders ORDER BY modified DESC LIMIT ?)",
@@ -76,7 +86,11 @@ def recently_changed(db: sqlite3.Connection, roots: list[str]) -> set[str]:
     for path, known in db.execute(
         "SELECT path, signature FROM logs ORDER BY modified DESC LIMIT ?", (_RECENT,)
     ):
-        if signature(path) != known and any(is_within(path, root) for root in roots):
+        if (
+            not path.startswith(NOTE)
+            and signature(path) != known
+            and any(is_within(path, root) for root in roots)
+        ):
             places.add(path)
     known_folders = _KnownFolders(db)
     unknown = (root for root in roots if root not in known_folders and os.path.exists(root))

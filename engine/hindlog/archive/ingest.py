@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 
 from hindlog.archive.backlog import Backlog
-from hindlog.archive.copies import merge_staged
+from hindlog.archive.copies import delete_session, merge_staged
 from hindlog.archive.encoding import Job
 from hindlog.archive.namings import apply_namings
 from hindlog.archive.policy import load_policy
@@ -31,7 +31,7 @@ def read_backlog(
     writer, policy = Writer(db), load_policy(db, settings)
     with transaction(db):
         for path in backlog.vanished:
-            _forget_log(db, path)
+            writer.maybe_unused_texts |= _forget_log(db, path)
     jobs = [_job(db, log) for log in backlog.changed]
     behind = {job.log.path: job.log.size - job.unread_bytes for job in jobs}
     total, read = sum(job.unread_bytes for job in jobs), 0
@@ -60,15 +60,16 @@ def _job(db: sqlite3.Connection, log: LogFile) -> Job:
     return Job(log, cursor, log.size - progress if cursor and progress < log.size else log.size)
 
 
-def _forget_log(db: sqlite3.Connection, path: str) -> None:
-    """The session stays. Its other copies are read again, since one of them may now own it."""
-    for log_id, session_id in db.execute(
-        "SELECT id, session_id FROM logs WHERE path = ?", (path,)
-    ).fetchall():
-        db.execute("DELETE FROM cursors WHERE log_id = ?", (log_id,))
-        db.execute("DELETE FROM logs WHERE id = ?", (log_id,))
-        db.execute(
-            "UPDATE logs SET signature = NULL WHERE session_id = (SELECT id FROM sessions"
-            " WHERE id = ? AND path = ?)",
-            (session_id, path),
-        )
+def _forget_log(db: sqlite3.Connection, path: str) -> set[int]:
+    """A session stays, and its other copies are read again, since one may now own it. A note goes."""
+    log_id, session_id = db.execute("SELECT id, session_id FROM logs WHERE path = ?", (path,)).fetchone()
+    db.execute("DELETE FROM cursors WHERE log_id = ?", (log_id,))
+    db.execute("DELETE FROM logs WHERE id = ?", (log_id,))
+    owned = db.execute(
+        "SELECT keeps_dropped_text FROM sessions WHERE id = ? AND path = ?", (session_id, path)
+    ).fetchone()
+    if owned == (False,):
+        return delete_session(db, session_id)
+    if owned:
+        db.execute("UPDATE logs SET signature = NULL WHERE session_id = ?", (session_id,))
+    return set()

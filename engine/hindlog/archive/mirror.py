@@ -16,7 +16,7 @@ from hindlog.config import load_settings
 from hindlog.database import file_lock, storage_errors, transaction
 from hindlog.errors import BusyError, InputError, StorageError
 from hindlog.paths import StrPath, absolute, is_within
-from hindlog.sources.names import LOOKED_FOR
+from hindlog.sources.names import LOOKED_FOR, NOTE
 
 if TYPE_CHECKING:
     from threading import Event
@@ -82,6 +82,16 @@ class Mirror:
                 if not any(is_within(each, path) for each in explained)
             ]
         return IngestReport(*counts, problems)
+
+    def remember_notes(self, paths: Iterable[str]) -> None:
+        """The next catch-up reads these files as notes, and later ones keep them fresh."""
+        with storage_errors(self._path):
+            known = {path for (path,) in self._db.execute("SELECT path FROM sources")}
+            if new := {NOTE + path for path in paths} - known:
+                with transaction(self._db):
+                    self._db.executemany(
+                        "INSERT OR IGNORE INTO sources VALUES (?)", [(path,) for path in new]
+                    )
 
     def problems(self, roots: list[str] | None = None) -> list[Problem]:
         rows = self._db.execute("SELECT path, problems FROM logs WHERE problems IS NOT NULL ORDER BY path")

@@ -11,7 +11,7 @@ from hindlog.errors import HindlogError
 
 COMMANDS = (
     *("demo", "ingest", "search", "sessions", "show", "prompt", "lost", "export", "sql", "forget", "serve"),
-    *("memory", "config", "doctor", "reindex"),
+    *("memory", "snapshot", "config", "doctor", "reindex"),
 )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from hindlog.sources.names import is_playthrough, log_names, split_zip_path, tavern_catalog
+from hindlog.sources.names import NOTE, NOTES_ROOT, is_playthrough, log_names, split_zip_path, tavern_catalog
 
 _NEVER_ENTERED = frozenset({".git", ".venv", "node_modules", "__pycache__"})
 
@@ -31,6 +31,10 @@ class Findings:
 
     def add(self, path: str, known_folders: Container[str] = ()) -> None:
         """Add a file, or a folder with all below it apart from the subfolders already known."""
+        if path.startswith(NOTES_ROOT):
+            if note := note_log(path):
+                self.logs[path] = note
+            return
         try:
             status = os.stat(path)
             if stat.S_ISREG(status.st_mode):
@@ -84,6 +88,13 @@ class Findings:
             for name in log_names(list(sizes)):
                 path = f"{export.path}{os.sep}{posixpath.join(folder, name)}"
                 self.logs[path] = export._replace(path=path, size=sizes[name])
+
+
+def note_log(path: str) -> LogFile | None:
+    with suppress(OSError):
+        if path.startswith(NOTE):
+            return _log_file(path, os.stat(path.removeprefix(NOTE)))
+    return None
 
 
 def signature(path: str) -> str | None:

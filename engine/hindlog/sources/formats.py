@@ -9,8 +9,8 @@ from hindlog.sources.codex_names import read_thread_names
 from hindlog.sources.dsh import DshReader
 from hindlog.sources.frames import BadFrame
 from hindlog.sources.line_log import LineLog, Reader
-from hindlog.sources.names import THREAD_NAMES, split_zip_path
-from hindlog.sources.notes import NotesReader
+from hindlog.sources.names import NOTE, THREAD_NAMES, split_zip_path
+from hindlog.sources.notes import NotesReader, read_markdown_note
 from hindlog.sources.records import Changes, Naming, Reading
 
 LINE_FORMATS: list[type[Reader]] = [DshReader, NotesReader, CodexReader, ClaudeReader]
@@ -18,7 +18,9 @@ LINE_FORMATS: list[type[Reader]] = [DshReader, NotesReader, CodexReader, ClaudeR
 
 def read_log(path: str, cursor: bytes | None) -> Iterator[Reading]:
     """Yield what a log holds past its cursor. Raises OSError if it cannot be read."""
-    if os.path.isdir(path):
+    if path.startswith(NOTE):
+        yield read_markdown_note(path.removeprefix(NOTE))
+    elif os.path.isdir(path):
         from hindlog.sources.tavern import Playthrough
 
         yield from Playthrough(path).read()

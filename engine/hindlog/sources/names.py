@@ -10,6 +10,9 @@ LOOKED_FOR = (
     "Codex rollouts (rollout-*.jsonl, .zst) and Tavern playthroughs (timeline.json or archive/floors)"
 )
 REMOVED_FOLDER = "removed"  # In Hindlog's home.
+# A note goes by this and its path, since any file may be one, a log too.
+NOTES_ROOT = "notes:"
+NOTE = f"{NOTES_ROOT}//"
 THREAD_NAMES = "session_index.jsonl"
 _DSH_NAME = re.compile(r"session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?")
 _NOT_LOGS = frozenset({"history.jsonl"})  # Typed prompts over again.
