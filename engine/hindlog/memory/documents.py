@@ -6,7 +6,7 @@ from hashlib import sha1
 
 from hindlog.errors import StorageError
 from hindlog.memory.entries import Entry, MemoryFile, split_head
-from hindlog.text.markdown import markdown_blocks
+from hindlog.markdown import markdown_blocks
 
 MAX_FILE_BYTES = 16 << 20
 SEPARATOR = re.compile(r"\r?\n§\r?\n")

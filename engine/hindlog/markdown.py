@@ -1,10 +1,14 @@
-"""Cuts Markdown into its top-level blocks without losing a byte."""
+"""Where Markdown's front matter, blocks and entries begin and end."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n[\w-]+:.*?\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL)
+_NOTABLE_LINE = (
+    r"(?m)^(?P<opens>(?<=\n\n)(?=\S))?"
+    r"(?:(?P<heading>#{1,6}[ \t])|(?P<item>(?:[-*+]|\d{1,9}[.)])[ \t])| {0,3}(?P<fence>```+|~~~+)|\S)"
+)
 _KINDS = {"heading_open": "heading", "list_item_open": "item", "hr": "hr"}
 
 
@@ -36,3 +40,23 @@ def markdown_blocks(text: str) -> Iterator[tuple[str, str]]:
             yield starts[start], "".join(lines[start:end])
         if stop > end:
             yield "blank", "".join(lines[end:stop])
+
+
+def entry_starts(text: str) -> list[int]:
+    """The offsets at which an entry or a section begins, outside code fences and never just after a heading.
+
+    A quick scan of lines, since the snapshot has no time to parse every file. The text has LF line ends.
+    """
+    if "\n§\n" in text:
+        return [found.end() for found in re.finditer("\n§\n", text)]
+    starts, fence, has_body = [], "", False
+    for line in re.finditer(_NOTABLE_LINE, text):
+        if fence:
+            fence = "" if (line["fence"] or "").startswith(fence) else fence
+        elif line["opens"] is not None or line["heading"] or line["item"]:
+            if has_body and line.start():
+                starts.append(line.start())
+            has_body, fence = not line["heading"], line["fence"] or ""
+        else:
+            has_body, fence = True, line["fence"] or ""
+    return starts
