@@ -17,7 +17,7 @@ from hindlog.sources.records import Changes, Reading
 STRETCH_BYTES = 2 << 20
 _CHECKED_BYTES = 1 << 18
 _MAX_UNRECOGNISED_LINES = 200
-_WRONG_SHAPE = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
+WRONG_SHAPE = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
 
 Reader = LineReader[Any]
 
@@ -94,7 +94,7 @@ class LineLog:
                     reader.feed(record)
                 elif reader := self._recognise(record):
                     yield from reader.start(record)
-            except _WRONG_SHAPE:
+            except WRONG_SHAPE:
                 self._report(f"line {number} is not a record of this format")
         self._position = block.end
         if not self._reader and block.end.line > _MAX_UNRECOGNISED_LINES:
