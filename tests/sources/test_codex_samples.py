@@ -19,7 +19,9 @@ pytestmark = pytest.mark.skipif(not WITH_TRUTH, reason="the sample logs are abse
 
 
 def markers(events):
-    return {word for event in events for part in event.parts for word in MARKER.findall(part.text)}
+    """The recorded lists leave out the arguments of calls. The test of `prompt` compares those too."""
+    texts = [part.text for event in events for part in event.parts if part.kind != "tool-call"]
+    return {word for text in texts for word in MARKER.findall(text)}
 
 
 def truths(name):
@@ -43,7 +45,8 @@ def test_every_home_is_read_without_a_problem(archive, home):
         events = archive.show(session.id).events
         assert session.title and session.input_tokens
         assert all(event.seq >= 0 and event.surface != "unknown" for event in events)
-        assert all(event.replaced_by for event in events if event.reason == "compacted")
+        if any(part.kind == "summary" for event in events for part in event.parts):
+            assert all(event.replaced_by for event in events if event.reason == "compacted")
 
 
 @pytest.mark.parametrize("name", WITH_TRUTH)

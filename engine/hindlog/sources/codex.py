@@ -104,7 +104,8 @@ class CodexReader(Rollout):
     def _history_is_missing(self, fault: str) -> None:
         self.report(f"the history before this log {fault}")
         item = Item(GAP, None, None, [Part("injected", _MISSING_HISTORY)], (OTHER, 0, 0, 0))
-        self.context.doubt([self._append(item, self.session.created)])
+        self.context.doubt([codex_context.store(self, item, self.session.created)])
+        self.state.history_missing = True
 
     def _own_lines_begin(self) -> None:
         state = self.state
@@ -112,11 +113,10 @@ class CodexReader(Rollout):
         self.session.inherited_below = self.session.length
         state.title_rank = min(state.title_rank, INHERITED_PROMPT_RANK)
 
-    def _append(self, item: Item, time: int) -> int:
+    def _append(self, item: Item, time: int) -> None:
         seq = codex_context.store(self, item, time)
         self.context.append(seq, seq)
         self.state.marks.append(item.mark)
-        return seq
 
     def _item(self, record: Record, payload: Record) -> None:
         item, state = read_item(self, payload), self.state

@@ -6,9 +6,11 @@ from hindlog.sources.codex_items import Item, read_item, system_item
 from hindlog.sources.codex_requests import forget_request, mark_compaction
 from hindlog.sources.codex_state import INJECTED, PROMPT, SUMMARY, SYSTEM, Mark, Rollout
 from hindlog.sources.reader import Record, count, optional_string
+from hindlog.sources.records import Part
 
 Entry = tuple[int, Mark]
 
+_NO_SUMMARY = "[The log does not hold the summary of this compaction.]"
 _KEPT_PROMPT_CHARACTERS = 80_000  # Codex's budget of 20,000 tokens.
 
 
@@ -29,21 +31,22 @@ def store(reader: Rollout, item: Item, time: int) -> int:
 
 def set_system_prompt(reader: Rollout, text: str, time: int) -> None:
     item, marks = system_item(text), reader.state.marks
-    if not marks or tuple(marks[0]) != item.mark:
+    if not marks or marks[0][0] != SYSTEM:
         seq = store(reader, item, time)
-        others = [entry for entry in entries(reader) if entry[1][0] != SYSTEM]
-        become(reader, [(seq, item.mark), *others], seq, "replaced", seq)
+        become(reader, [(seq, item.mark), *entries(reader)], seq, "replaced")
+    elif tuple(marks[0]) != item.mark:
+        reader.context.replace(0, 1, store(reader, item, time), "replaced")
+        marks[0] = item.mark
 
 
 def compact(reader: Rollout, payload: Record, time: int) -> list[Item]:
     """Returns the items that the context holds from now on."""
     state, message = reader.state, optional_string(payload.get("message"))
     history, before = payload.get("replacement_history"), entries(reader)
-    written = {"type": "message", "role": "user", "content": message}
     wanted = [entry for entry in before[:1] if entry[1][0] == SYSTEM]
     if history is None:
         wanted += _recent_prompts(before)
-        history = [written] if message else []
+        history = [{"type": "message", "role": "user", "content": message}] if message else []
     items = [item for each in history if (item := read_item(reader, each, message)).parts]
     mark_compaction(reader)
     forget_request(reader)
@@ -53,9 +56,10 @@ def compact(reader: Rollout, payload: Record, time: int) -> list[Item]:
         wanted.append((seq, item.mark))
         if item.parts[0].kind == "summary":
             summary = seq
-    if message and summary is None:  # A migration has applied a later rollback to this record.
-        summary = store(reader, read_item(reader, written, message), time)
-    if at == reader.session.length:
+    if summary is None:  # A migration applied a later rollback here, or the ciphertext was stripped.
+        parts = [Part("summary", message or _NO_SUMMARY)]
+        summary = store(reader, Item("compacted", None, None, parts, ()), time)
+    elif at == reader.session.length:
         reader.next_seq()
     become(reader, wanted, at, "compacted", summary)
     for draft in state.summary_drafts if message else ():

@@ -9,7 +9,7 @@ _COMPACTION_NOTE = "Codex logs neither the tool list nor the closing instruction
 
 
 def begin_response(reader: Rollout, seq: int) -> Request:
-    reader.request = request = Request(seq, "step", seq, reader.state.model, note=_STEP_NOTE)
+    reader.request = request = Request(seq, "step", seq, reader.state.model, note=_note(reader, _STEP_NOTE))
     reader.state.responding, reader.state.may_be_compaction = True, False
     reader.add_request(request)
     return request
@@ -20,7 +20,7 @@ def mark_compaction(reader: Rollout) -> None:
     request = reader.request
     if not (request and reader.state.may_be_compaction):
         request = begin_response(reader, reader.next_seq())
-    request.purpose, request.note = "compaction", _COMPACTION_NOTE
+    request.purpose, request.note = "compaction", _note(reader, _COMPACTION_NOTE)
     reader.state.responding, reader.state.may_be_compaction = False, True
     reader.add_request(request)
 
@@ -50,6 +50,10 @@ def read_token_count(reader: Rollout, payload: Record) -> None:
     if usage.get("input_tokens") and not state.usage_recorded and not carried_over:
         _charge(reader, usage)
     state.total_tokens, state.usage_recorded = total, False
+
+
+def _note(reader: Rollout, note: str) -> str:
+    return f"{note} The thread's earlier history is missing." if reader.state.history_missing else note
 
 
 def _charge(reader: Rollout, usage: Record) -> Request:

@@ -19,6 +19,7 @@ class CodexState(State):
     seeking_own_lines: bool = False  # The log opens with a copy of its parent's lines.
     own_ordinal: int | None = None
     inheriting: bool = False
+    history_missing: bool = False
     compacted_in_turn: bool = False
     summary_drafts: list[int] = field(default_factory=list)
     responding: bool = False
