@@ -11,12 +11,14 @@ from hindlog.errors import InputError
 from hindlog.memory.inventory import Inventory
 from hindlog.memory.nudge import nudge_line
 from hindlog.memory.status import Status, read_status, read_tracks
-from hindlog.memory.stores import claude_files, evolve_files
+from hindlog.memory.stores import claude_files, evolve_directory, evolve_files
 from hindlog.memory.token_counts import TokenCounter
-from hindlog.paths import StrPath, absolute, agent_home, hindlog_home, project_folders
+from hindlog.paths import StrPath, absolute, hindlog_home, project_folders
 from hindlog.text.times import Moment, parse_period
 
 if TYPE_CHECKING:
+    from hindlog.memory.audit.findings import Audit
+    from hindlog.memory.audit.scanning import Scan
     from hindlog.memory.history import HistoryEvent, Removed
     from hindlog.memory.ledger import Ledger
     from hindlog.memory.proposals import Proposal
@@ -47,7 +49,7 @@ class Steward:
         self.home = hindlog_home(home)
         self.path = self.home / "steward.db"
         self.settings = load_settings(self.home).memory
-        self.directory = absolute(directory or self.settings.directory or agent_home("dsh") / "memories")
+        self.directory = evolve_directory(directory or self.settings.directory)
         if directory and not self.directory.is_dir():
             raise InputError(f"{self.directory} is not a folder.")
         self.project = None if project is None else absolute(project)
@@ -132,6 +134,46 @@ class Steward:
         from hindlog.memory.passes import set_baselines
 
         set_baselines(self.ledger, self._loaded_by_agent(), reset)
+
+    def audit(
+        self,
+        *,
+        deep: bool = True,
+        archive_check: bool = True,
+        track: str | None = None,
+        older_than_days: int | None = None,
+        limit: int | None = None,
+        evidence: bool = False,
+        full: bool = False,
+    ) -> "Audit":
+        """`deep` finds clusters and receipts, `archive_check` screens the archives, `track` lists entries.
+
+        The round is charged for the audit's compact text, or with `full` for all of it.
+        """
+        from hindlog.memory.audit.auditing import run_audit
+        from hindlog.memory.audit.report import audit_text
+
+        if evidence and self.agent and not self.project:
+            raise InputError("An agent's evidence comes from its own project, and none was named.")
+        inventory = self.inventory()
+        found = run_audit(
+            inventory,
+            self.status(inventory),
+            deep=deep,
+            archive_check=archive_check,
+            track=track,
+            older_than_days=older_than_days,
+            limit=limit,
+            evidence_in=(self.home, self.project if self.agent else None) if evidence else None,
+        )
+        self.rounds.note_audit(audit_text(found, full=full))
+        return found
+
+    def scan(self) -> "Scan":
+        """Queue the archiving of entries that are provably redundant."""
+        from hindlog.memory.audit.scanning import scan
+
+        return scan(self)
 
     def propose(self, proposals: Any, *, source: str = "api", session: str | None = None) -> "Submission":
         """Check and queue one proposal or a batch, given as JSON or as its Python value."""

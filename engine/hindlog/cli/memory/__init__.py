@@ -9,7 +9,11 @@ COMMANDS: dict[str, str] = {
     "status": "memory.status:status",
     "baseline": "memory.status:baseline",
     "rounds": "memory.rounds:rounds",
+    "tokenizer": "memory.tokenizer:tokenizer",
+    "audit": "memory.audit:audit",
     # Proposing
+    "scan": "memory.audit:scan",
+    "draft": "memory.draft:draft",
     "propose": "memory.proposals:propose",
     # Deciding
     "list": "memory.proposals:list_proposals",
