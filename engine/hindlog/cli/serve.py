@@ -3,6 +3,8 @@ from contextlib import suppress
 import click
 
 from hindlog.archive.facade import Archive
+from hindlog.errors import StorageError
+from hindlog.memory.facade import Steward
 
 
 @click.command()
@@ -19,6 +21,8 @@ def serve(port: int, open_browser: bool) -> None:
 
     with suppress(KeyboardInterrupt), listen(port) as listener, Archive() as archive:
         archive.catch_up()
+        with suppress(StorageError):  # The memory pages say what is wrong; the others need no steward.
+            Steward().close()  # Creates steward.db, which no page may do.
         with archive.mirror.watched_in_background():
             run(archive.path, listener, _announce, open_browser)
 

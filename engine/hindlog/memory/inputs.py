@@ -1,15 +1,17 @@
 """A proposal as a person or a model writes it."""
 
 import json
+import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from hindlog.errors import InputError
 from hindlog.memory.stores import TARGETS
 
 MAX_PROPOSALS = 20
 MAX_INPUT_BYTES = 1 << 20
+_FENCED = re.compile(r"```[A-Za-z]*(.*)```", re.DOTALL)  # As copied from a chat.
 
 
 class _Input(BaseModel):
@@ -22,6 +24,11 @@ class OperationInput(_Input):
     match: str | None = Field(None, min_length=1, description="The entry's id, or text that only it holds.")
     id: str | None = Field(None, min_length=1, description="The entry's id, in place of `match`.")
     content: str | None = Field(None, min_length=1, description="For `replace`: the new text.")
+
+    @field_validator("op", "target", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: Any) -> Any:
+        return value.strip().lower() if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -53,7 +60,10 @@ def parse_batch(given: Any) -> Batch:
         if len(given) > MAX_INPUT_BYTES:
             raise InputError(f"A batch of proposals may hold at most {MAX_INPUT_BYTES >> 20} MB.")
         try:
-            given = json.loads(given.removeprefix("\ufeff") if isinstance(given, str) else given)
+            text = given if isinstance(given, str) else given.decode(json.detect_encoding(given))
+            text = text.removeprefix("\ufeff")
+            fenced = _FENCED.fullmatch(text.strip())
+            given = json.loads(fenced[1] if fenced else text)
         except (ValueError, RecursionError) as error:
             raise InputError(f"The proposal is not valid JSON: {error}.") from error
     if isinstance(given, list):

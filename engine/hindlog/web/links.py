@@ -32,3 +32,7 @@ def search(**parameters: object) -> str:
 
 def sessions(**parameters: object) -> str:
     return f"/sessions?{urlencode(parameters)}"
+
+
+def proposal(proposal_id: str) -> str:
+    return f"/memory/proposal/{quote(proposal_id, safe='')}"

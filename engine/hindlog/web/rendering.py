@@ -13,6 +13,7 @@ from datasette.app import Datasette
 
 from hindlog.archive.facade import Archive
 from hindlog.errors import HindlogError, InputError, NotFoundError
+from hindlog.memory.pending_count import pending_count
 from hindlog.text.times import local_time
 from hindlog.web import links
 from hindlog.web.markdown import markdown
@@ -42,6 +43,9 @@ class Visit:
         parameters = {name: self.text(name) for name in self.request.args} | changed
         kept = {name: value for name, value in parameters.items() if value not in (None, "")}
         return f"{self.request.path}?{urlencode(kept)}"
+
+    def pending_proposals(self) -> int:
+        return pending_count(self.archive.path.parent)
 
     def render(self, template: str, status: int = 200, **values: Any) -> Response:
         html = _templates(self.language).get_template(template).render(visit=self, **values)
