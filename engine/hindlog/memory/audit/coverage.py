@@ -49,10 +49,26 @@ def is_restated(text: Wording, by: Wording) -> bool:
     return True
 
 
+def differing_middles(a: Words, b: Words) -> tuple[int, Words, Words]:
+    """Where the two part, and what each says until they agree for good."""
+    start, tail, shorter = 0, 0, min(len(a), len(b))
+    while start < shorter and a[start] == b[start]:
+        start += 1
+    while tail < shorter - start and a[-1 - tail] == b[-1 - tail]:
+        tail += 1
+    return start, a[start : len(a) - tail], b[start : len(b) - tail]
+
+
 def is_exchange(a: Words, b: Words) -> bool:
-    """Two words changed places around others, as in "tabs over spaces"."""
-    moved = [index for index, (x, y) in enumerate(zip(a, b, strict=False)) if x != y]
-    return len(a) == len(b) and bool(moved) and len(moved) <= moved[-1] - moved[0] and sorted(a) == sorted(b)
+    """The same words changed places, as in "tabs over spaces". One phrase that only moved is no exchange."""
+    if (facts := facts_of(a)) != facts_of(b):
+        return False
+    if len(a) != len(b):
+        a, b = (tuple(word for word in each if word in facts) for each in (a, b))
+    _, a, b = differing_middles(a, b)
+    if not a or sorted(a) != sorted(b):
+        return False
+    return len(a) == 2 or sum(map(is_value, a)) > 1 or _joined(b) not in _joined(a + a)
 
 
 def nearest_clauses(words: Words, clauses: Sequence[Words]) -> list[Words]:

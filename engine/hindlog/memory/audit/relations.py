@@ -3,7 +3,13 @@
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from hindlog.memory.audit.coverage import is_exchange, is_restated, leftover, nearest_clauses
+from hindlog.memory.audit.coverage import (
+    differing_middles,
+    is_exchange,
+    is_restated,
+    leftover,
+    nearest_clauses,
+)
 from hindlog.memory.audit.lexicon import NOT, OPPOSITES
 from hindlog.memory.audit.wording import (
     PLACES,
@@ -21,6 +27,7 @@ _SAME_TOPIC = 0.3
 _SAME_STATEMENT = 0.5
 _SAME_CLAUSE = 0.7
 _LONGEST_VALUE = 3  # In words; Chinese gets twice as many characters.
+_LONGEST_SUBJECT = 4
 _LONGEST_COMPARED = 300
 _OPPOSITES = {(canonical(a), canonical(b)) for pair in OPPOSITES for a, b in (pair, pair[::-1])}
 
@@ -55,7 +62,9 @@ def relate(older: Wording, newer: Wording) -> Relation | None:
     if newer.tells_of_change and not older.tells_of_change and not _opens_differently(older, newer, swaps):
         return Relation("superseded", "the second tells of a change")
     if not is_turned and _has_other_subject(older, swaps):
-        return None
+        # "Tabs are used" against "Spaces are used" reads like two subjects, so a person should look.
+        is_unsure = len(changes) == 1 and not _names_a_place(older, swaps[0])
+        return Relation("related", "the same is said of something else") if is_unsure else None
     if _is_negated(older, newer):
         return Relation("contradiction", "one denies what the other says")
     if is_turned or (is_opposite and alike >= _SAME_STATEMENT):
@@ -78,13 +87,7 @@ def _clauses(text: Wording) -> set[Words]:
 
 
 def _changes(old: Words, new: Words) -> list[_Change]:
-    start, shorter = 0, min(len(old), len(new))
-    while start < shorter and old[start] == new[start]:
-        start += 1
-    tail = 0
-    while tail < shorter - start and old[-1 - tail] == new[-1 - tail]:
-        tail += 1
-    old, new = old[start : len(old) - tail], new[start : len(new) - tail]
+    start, old, new = differing_middles(old, new)
     if set(old).isdisjoint(new) or max(len(old), len(new)) > _LONGEST_COMPARED:
         return [_Change(start, old, new)]
     if len(old) == len(new) and all(
@@ -126,10 +129,13 @@ def _has_other_subject(text: Wording, swaps: list[_Change]) -> bool:
     if len(swaps) > 1 and any(_names_a_place(text, swap) for swap in swaps):
         return True
     first = swaps[0]
+    is_number = first.old[0][0].isdigit() or (is_value(first.old[0]) and is_chinese(first.old[0]))
+    if is_number and not _names_a_place(text, first):
+        return False
     if text.subject_length is None:
         return first.at == 0 or (first.at < 3 and (len(swaps) > 1 or _names_a_place(text, first)))
-    is_amount = is_value(first.old[0]) and is_chinese(first.old[0]) and not _names_a_place(text, first)
-    return first.at < text.subject_length and not is_amount
+    # A verb that comes late is probably not the first: that one is not in the lexicon.
+    return first.at < min(text.subject_length, _LONGEST_SUBJECT * (2 if is_chinese(text.words[0]) else 1))
 
 
 def _is_negated(a: Wording, b: Wording) -> bool:
