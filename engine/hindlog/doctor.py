@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hindlog.archive.facade import Archive
-from hindlog.config import load_settings
+from hindlog.config import MemorySettings, load_settings
 from hindlog.errors import HindlogError
+from hindlog.memory import vocabularies
+from hindlog.memory.health import ledger_damage, store_health
+from hindlog.memory.token_counts import VOCABULARY_FILE
 
 _OLDEST_SQLITE = (3, 40)
 
@@ -31,10 +34,11 @@ def run_checks(home: Path, thorough: bool = True) -> list[Check]:
     """A thorough run reads the whole database."""
     checks = [_sqlite()]
     try:
-        load_settings(home)
+        settings = load_settings(home)
         checks.append(Check("settings", True, "valid"))
         with Archive(home, read_only=True) as archive:
             checks += [_privacy(home), *_archive_checks(archive, thorough)]
+        checks += [*_steward_checks(home, settings.memory, thorough), _tokenizer(home, thorough)]
     except HindlogError as error:
         checks.append(
             Check("archive" if len(checks) > 1 else "settings", False, "cannot be used", str(error))
@@ -89,3 +93,46 @@ def _archive_checks(archive: Archive, thorough: bool) -> Iterator[Check]:
         yield Check("logs", False, "some are not fully indexed", remedy, problems + waiting)
     else:
         yield Check("logs", True, "no problems", items=waiting)
+
+
+def _steward_checks(home: Path, settings: MemorySettings, thorough: bool) -> Iterator[Check]:
+    store, ledger = store_health(settings, thorough), home / "steward.db"
+    yield _check(
+        "memory files",
+        store.unreadable,
+        f"{store.files:,} read" if store.files else "none found",
+        "some cannot be read",
+        "The steward leaves these alone until you mend them.",
+    )
+    yield _check(
+        "memory form",
+        store.irregular,
+        "canonical",
+        "evolve will refuse to edit",
+        "Save each with LF line ends, one final newline, no BOM and no blank line beside a `§`.",
+    )
+    yield _check(
+        "memory locks",
+        store.stale_locks,
+        "none is stale",
+        "left by a process that has ended",
+        "Delete them, or let the next write do so.",
+    )
+    yield _check(
+        "steward",
+        ledger_damage(ledger, thorough),
+        ("sound" if thorough else "readable") if ledger.exists() else "not used yet",
+        "cannot be used",
+        f"Restore {ledger} from a backup, or move it aside, which loses the queue and undo.",
+    )
+
+
+def _tokenizer(home: Path, thorough: bool) -> Check:
+    if not (home / VOCABULARY_FILE).exists():
+        return Check("tokenizer", True, "no vocabulary, so token counts are estimates")
+    try:
+        if thorough:
+            vocabularies.installed(home)
+    except (HindlogError, OSError) as error:
+        return Check("tokenizer", False, str(error), "Run `hindlog memory tokenizer --fetch`, or `--remove`.")
+    return Check("tokenizer", True, "a vocabulary is installed")

@@ -23,3 +23,7 @@ class StorageError(HindlogError):
 
 class BusyError(StorageError):
     """Another process holds the lock."""
+
+
+class NetworkError(HindlogError):
+    """A server cannot be reached, or its answer cannot be used."""

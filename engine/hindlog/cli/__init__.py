@@ -2,6 +2,7 @@
 
 import io
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -11,7 +12,7 @@ from hindlog.errors import HindlogError
 
 COMMANDS = (
     *("demo", "ingest", "search", "sessions", "show", "prompt", "lost", "export", "sql", "forget", "serve"),
-    *("memory", "snapshot", "config", "doctor", "reindex"),
+    *("memory", "snapshot", "setup", "pin", "mcp", "hook", "config", "doctor", "reindex"),
 )
 
 
@@ -21,13 +22,27 @@ class _Commands(LazyGroup):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="replace")
         try:
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly.
         except (HindlogError, OSError) as error:
             from hindlog.text.terminal import inert
 
             raise click.ClickException(inert(str(error))) from error
+        if sys.stderr.isatty() and ctx.invoked_subcommand != "memory":  # Those commands show the queue.
+            _mention_pending_proposals()
+        return result
+
+
+def _mention_pending_proposals() -> None:
+    from hindlog.paths import hindlog_home
+
+    with suppress(HindlogError, OSError):
+        if (path := hindlog_home() / "steward.db").exists():
+            from hindlog.memory.pending import reminder
+
+            if line := reminder(path):
+                click.echo(line, err=True)
 
 
 @click.group(

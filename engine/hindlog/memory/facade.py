@@ -175,6 +175,18 @@ class Steward:
 
         return scan(self)
 
+    def draft(self) -> "Submission":
+        """Send the audit to the endpoint in the settings, and queue what its model proposes."""
+        from hindlog.memory.drafting import draft
+
+        return draft(self, self._loaded_by_agent())
+
+    def test_endpoint(self) -> None:
+        """Send the drafting endpoint one minimal request, and raise if that fails."""
+        from hindlog.memory.endpoint import Endpoint
+
+        Endpoint(self.settings.draft).test()
+
     def propose(self, proposals: Any, *, source: str = "api", session: str | None = None) -> "Submission":
         """Check and queue one proposal or a batch, given as JSON or as its Python value."""
         from hindlog.memory.inputs import parse_batch

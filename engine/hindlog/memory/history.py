@@ -11,13 +11,13 @@ import sqlalchemy as sa
 from hindlog.config import HistorySettings
 from hindlog.files import write_atomically
 from hindlog.memory.ledger import Ledger, now
-from hindlog.memory.proposals import UNFINISHED, id_of, load, record_event
+from hindlog.memory.pending import id_of
+from hindlog.memory.proposals import UNFINISHED, load, record_event
 from hindlog.paths import is_within
 from hindlog.sources.names import REMOVED_FOLDER
 from hindlog.text.redaction import redact
 from hindlog.text.scrubbing import FORGOTTEN
 from hindlog.text.tokens import fold
-from hindlog.vocabulary import DSH_ONLY_NOTES
 
 DAY = 86_400_000
 
@@ -103,10 +103,7 @@ def publish_removed(entries: list[Removed], home: Path) -> None:
     """Write removed entries, masked, as logs that the archive reads, so `hindlog search` finds them."""
     logs: dict[Path, list[dict[str, Any]]] = {}
     for entry in reversed(entries):
-        dsh_only = "[dsh-only]" in entry.text
-        name = (DSH_ONLY_NOTES if dsh_only else "removed-") + sha1(f"{entry.project}".encode()).hexdigest()[
-            :8
-        ]
+        name = "removed-" + sha1(f"{entry.project}".encode()).hexdigest()[:8]
         header = {
             "type": "hindlog-notes",
             "id": name,

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,10 +11,7 @@ import sqlalchemy as sa
 
 from hindlog.database import storage_errors
 from hindlog.memory.entries import MemoryFile
-
-
-def now() -> int:
-    return int(time.time() * 1000)
+from hindlog.memory.pending import now as now
 
 
 class Ledger:

@@ -41,15 +41,20 @@ def _take(lock: Path) -> None:
 
 
 def _clear_if_stale(lock: Path) -> None:
-    import psutil
+    with suppress(OSError):
+        seen = lock.read_bytes()
+        if is_stale(lock) and lock.read_bytes() == seen:
+            lock.unlink()
 
+
+def is_stale(lock: Path) -> bool:
     with suppress(OSError):
         seen, pid = lock.read_bytes(), None
         with suppress(ValueError, AttributeError):
             pid = json.loads(seen).get("pid")
         if isinstance(pid, int) and 0 < pid < 2**31:
-            stale = not psutil.pid_exists(pid)
-        else:
-            stale = time.time() - lock.stat().st_mtime > _STALE_SECONDS
-        if stale and lock.read_bytes() == seen:
-            lock.unlink()
+            import psutil
+
+            return not psutil.pid_exists(pid)
+        return time.time() - lock.stat().st_mtime > _STALE_SECONDS
+    return False

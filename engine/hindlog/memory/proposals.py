@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from hindlog.errors import InputError, NotFoundError
 from hindlog.memory.entries import MemoryFile
 from hindlog.memory.ledger import Ledger, file_from_json, file_to_json, now
+from hindlog.memory.pending import id_of
 from hindlog.text.redaction import redact
 
 STATUSES = ("pending", "applied", "failed", "stale", "rejected", "undone")
@@ -61,10 +62,6 @@ def number_of(proposal_id: str) -> int:
     if not (found := re.fullmatch(r"[pP]?([0-9]{1,9})", proposal_id.strip())):
         raise NotFoundError(f"{proposal_id!r} is not a proposal's id, such as p0007.")
     return int(found[1])
-
-
-def id_of(number: int) -> str:
-    return f"p{number:04}"
 
 
 def load(ledger: Ledger, db: sa.Connection, *conditions: Any) -> list[Proposal]:

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import time
 from collections import Counter
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -11,9 +10,9 @@ from hindlog.config import MemorySettings
 from hindlog.memory.budgets import Budget, budget_of, unloaded_entries
 from hindlog.memory.entries import ARCHIVE, LIVE, LOG, MemoryFile
 from hindlog.memory.inventory import Inventory
+from hindlog.memory.pending import DAY, Pending, id_of, now, pending_proposals
 from hindlog.memory.token_counts import TokenCounter
 
-DAY = 86_400_000
 WITHIN, DUE, PENDING, RECENT, REMARK = "within", "due", "pending", "recent", "remark"
 _EXPLANATIONS = {
     DUE: "a pass is due",
@@ -61,13 +60,6 @@ class Track(NamedTuple):
         return f"{self.target} is over budget ({self.usage}{shared}): {_EXPLANATIONS[self.state]}."
 
 
-class Pending(NamedTuple):
-    id: str
-    summary: str
-    created: int
-    age_days: int
-
-
 class DailyLogs(NamedTuple):
     files: int
     old: int
@@ -88,10 +80,6 @@ class Status(NamedTuple):
     problems: list[str]
 
 
-def now() -> int:
-    return int(time.time() * 1000)
-
-
 def read_status(
     db: sqlite3.Connection,
     inventory: Inventory,
@@ -107,7 +95,7 @@ def read_status(
     pending = pending_proposals(db)
     if not every_project:
         paths = {track.path for track in tracks}
-        foreign = {_id(number) for number, _, path in _pending_files(db) if path not in paths}
+        foreign = {id_of(number) for number, _, path in _pending_files(db) if path not in paths}
         pending = [each for each in pending if each.id not in foreign]
     return Status(
         over=any(track.role != LOG for track in over),
@@ -120,11 +108,6 @@ def read_status(
         manual=settings.manual,
         problems=[*inventory.problems.values(), *filter(None, [counter.problem])],
     )
-
-
-def pending_proposals(db: sqlite3.Connection) -> list[Pending]:
-    rows = db.execute("SELECT id, summary, created FROM proposals WHERE status = 'pending' ORDER BY id")
-    return [Pending(_id(n), summary, created, max(0, now() - created) // DAY) for n, summary, created in rows]
 
 
 def read_tracks(
@@ -204,14 +187,3 @@ def _pending_files(db: sqlite3.Connection) -> list[tuple[int, int, str]]:
         " WHERE status = 'pending'"
     )
     return [(number, created, json.loads(file)["path"]) for number, created, file in rows]
-
-
-def _id(number: int) -> str:
-    return f"p{number:04}"
-
-
-def describe_pending(pending: list[Pending]) -> str:
-    days = pending[0].age_days
-    count = "1 memory proposal is" if len(pending) == 1 else f"{len(pending):,} memory proposals are"
-    age = {0: "less than a day", 1: "1 day"}.get(days, f"{days:,} days")
-    return f"{count} pending, the oldest for {age}. Run `hindlog memory review`."

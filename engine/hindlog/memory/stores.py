@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from hindlog.memory.entries import ARCHIVE, LIVE, LOG, MemoryFile
-from hindlog.paths import agent_home, git_folders
+from hindlog.paths import StrPath, absolute, agent_home, git_folders
 
 LOCK_NAME = ".memory.lock"
 LIVE_TARGETS = ("memory", "user", "key", "claude-user", "claude-memory", "claude-project", "claude-local")
@@ -30,6 +30,10 @@ def _with_archive(live: MemoryFile, path: Path, locks: tuple[Path, ...] = ()) ->
 def archive_of(file: MemoryFile) -> MemoryFile:
     assert file.archive
     return _with_archive(file._replace(archive=None), file.archive)[1]
+
+
+def evolve_directory(chosen: StrPath | None) -> Path:
+    return absolute(chosen or agent_home("dsh") / "memories")
 
 
 def evolve_files(

@@ -6,7 +6,8 @@ from hindlog.cli.output import counted, print_json
 from hindlog.memory.entries import ARCHIVE
 from hindlog.memory.facade import Steward
 from hindlog.memory.nudge import LANGUAGES
-from hindlog.memory.status import Status, Track, describe_pending
+from hindlog.memory.pending import describe_pending
+from hindlog.memory.status import Status, Track
 from hindlog.text.terminal import inert, inert_line
 from hindlog.vocabulary import AGENTS
 
