@@ -15,7 +15,7 @@ from hindlog import Archive
 
 
 def time_pages(stage: Stage) -> Timings:
-    with _client() as client, _ingesting(stage):
+    with web_client() as client, _ingesting(stage):
         yield "search command, during the ingest", stage.search_seconds()
         for name, address in _addresses(stage):
             yield f"page: {name}", median_seconds(lambda url: client.get(url).raise_for_status(), address)
@@ -39,7 +39,7 @@ def _addresses(stage: Stage) -> Iterator[tuple[str, str]]:
 
 
 @contextmanager
-def _client() -> Iterator[httpx.Client]:
+def web_client() -> Iterator[httpx.Client]:
     with subprocess.Popen([HINDLOG, "serve", "--no-open"], stdout=subprocess.PIPE, text=True) as server:
         try:
             link = httpx.URL(server.stdout.readline().split()[1])
