@@ -12,6 +12,8 @@ def m001_initial(db: Database) -> None:
 
     CREATE TABLE sources (path TEXT PRIMARY KEY) WITHOUT ROWID;
 
+    CREATE TABLE pins (project TEXT, session TEXT, PRIMARY KEY (project, session)) WITHOUT ROWID;
+
     CREATE TABLE folders (path TEXT PRIMARY KEY, modified INTEGER, near_root INTEGER) WITHOUT ROWID;
 
     CREATE TABLE logs (

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from hindlog.errors import ConfigError
+from hindlog.templates import CARD_PREAMBLE, COMPACTION_INSTRUCTION
 
 FILE_NAME = "config.toml"
 
@@ -113,11 +114,23 @@ class SnapshotSettings(Section):
 
 
 @dataclass
+class RecallSettings(Section):
+    scope: str = setting("project", About("Which sessions agents' tools see.", choices=("project", "all")))
+    card_bytes: int = setting(2000, About("The size of the recall card. 0 turns it off.", 0, 4000))
+    card_preamble: str = setting(CARD_PREAMBLE["en"], About("The text above the recall card."))
+    compaction_instruction: str = setting(
+        COMPACTION_INSTRUCTION["en"],
+        About("What DSH's model is told when it compacts. Empty keeps DSH's own."),
+    )
+
+
+@dataclass
 class Settings(Section):
     language: str = setting("en", About("Of the text that Hindlog gives to models.", choices=("en", "zh")))
     ingest: IngestSettings = field(default_factory=IngestSettings)
     memory: MemorySettings = field(default_factory=MemorySettings)
     snapshot: SnapshotSettings = field(default_factory=SnapshotSettings)
+    recall: RecallSettings = field(default_factory=RecallSettings)
 
 
 SectionT = TypeVar("SectionT")

@@ -60,3 +60,8 @@ def entry_starts(text: str) -> list[int]:
         else:
             has_body, fence = True, line["fence"] or ""
     return starts
+
+
+def without_entries(text: str, tag: str) -> str:
+    entries = (text[start:end] for start, end in pairwise([0, *entry_starts(text), len(text)]))
+    return "".join(entry for entry in entries if tag not in entry).removesuffix("§\n").rstrip()

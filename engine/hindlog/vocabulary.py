@@ -3,6 +3,7 @@
 SURFACES = ("current", "shadowed", "log-only", "unknown")
 KINDS = ("prompt", "reply", "reasoning", "tool-call", "tool-output", "summary", "injected", "system", "note")
 AGENTS = ("dsh", "claude", "codex", "tavern", "notes")
+WIRED_AGENTS = ("dsh", "claude", "codex")
 
-# How the id begins of a session of notes that no agent but DSH may see.
-DSH_ONLY_NOTES = "dshonly-"
+# The tag of a memory entry that no agent but DSH may see.
+DSH_ONLY = "[dsh-only]"

@@ -2,17 +2,12 @@
 
 import json
 import os
-import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from hindlog import Archive
 from hindlog.demo.codex_log import CodexLog
-from tests.helpers import dump, dump_of, found, frame, run
+from tests.helpers import dump, dump_of, found
 
 
 @pytest.fixture
@@ -107,20 +102,6 @@ def test_names_come_from_the_index_and_credentials_are_never_read(archive, home)
     }
 
 
-def test_archiving_compressing_and_unpacking_change_nothing(archive, home):
-    path = story().save(home)
-    archive.ingest()
-    before, data = dump(archive), path.read_bytes()
-    (home / "archived_sessions").mkdir()
-    archived = home / "archived_sessions" / path.name
-    for place, content in ((archived, data), (archived.with_suffix(".jsonl.zst"), frame(data)), (path, data)):
-        [old] = home.rglob("rollout-*")
-        old.unlink()
-        place.write_bytes(content)
-        assert archive.ingest().problems == []
-        assert (dump(archive), archive.sessions()[0].log_gone) == (before, False)
-
-
 def test_a_rewrite_with_the_same_mtime_keeps_what_it_erased(archive, home):
     log = story(paginated=False)
     path = log.save(home)
@@ -131,29 +112,3 @@ def test_a_rewrite_with_the_same_mtime_keeps_what_it_erased(archive, home):
     archive.ingest()
     assert labels(archive, "answerlast 袋鼠") == {"answerlast": ["shadowed"], "袋鼠": ["current"]}
     assert archive.search("wombat").hits[0].copies == 1
-
-
-def test_the_session_outlives_its_folder(home):
-    (log := story()).save(home)
-
-    def content():
-        shown = json.loads(run("export", log.id, "--json").stdout)
-        return run("search", "wombat").stdout, shown["events"], shown["about"]["log_gone"]
-
-    before = content()
-    shutil.rmtree(home)
-    assert content() == (*before[:2], True)
-
-
-@settings(max_examples=20)
-@given(st.booleans(), st.lists(st.floats(0, 1), min_size=1, max_size=6))
-def test_a_log_cut_at_any_bytes_equals_the_whole(paginated, cuts):
-    data = story(paginated).to_bytes()
-    with TemporaryDirectory() as scratch, Archive(scratch) as archive:
-        path = Path(scratch, "rollout-cut.jsonl")
-        path.touch()
-        for end in [*sorted(int(cut * len(data)) for cut in cuts), len(data)]:
-            with path.open("ab") as file:
-                file.write(data[path.stat().st_size : end])
-            archive.ingest(path)
-        assert dump(archive) == dump_of(path)

@@ -22,8 +22,10 @@ if TYPE_CHECKING:
     from hindlog.archive.lost import LostReport
     from hindlog.archive.overview import Overview
     from hindlog.archive.paging import Page
+    from hindlog.archive.pins import Pin
     from hindlog.archive.prompt_viewer import PromptViewer
     from hindlog.archive.reading import Transcript
+    from hindlog.archive.recall import Caller, Recall
     from hindlog.archive.relatives import Relative
     from hindlog.archive.requests import Prompt, Request
     from hindlog.archive.search.hits import SearchResult
@@ -257,6 +259,40 @@ class Archive:
 
         with self.reading() as db:
             yield from export_session(db, find_session(db, session), format, reveal)
+
+    @contextmanager
+    def recall(self, caller: "Caller") -> Iterator["Recall"]:
+        """What an agent's tools may search and read."""
+        from hindlog.archive.recall import Recall
+
+        with self.reading() as db:
+            yield Recall(db, caller, everything=load_settings(self.home).recall.scope == "all")
+
+    def session_folder(self, agent: str, session: str) -> str | None:
+        from hindlog.archive.sessions import session_folder
+
+        with self.reading() as db:
+            return session_folder(db, agent, session)
+
+    def last_compaction(self, agent: str, session: str) -> int | None:
+        """The time of a session's newest compaction."""
+        from hindlog.archive.sessions import last_compaction
+
+        with self.reading() as db:
+            return last_compaction(db, agent, session)
+
+    def pin(self, session: str, project: StrPath, pinned: bool = True) -> None:
+        """Let the agents that work in a project recall this session, or this playthrough's."""
+        from hindlog.archive.pins import set_pin
+
+        with storage_errors(self.path):
+            set_pin(self._db, session, project, pinned)
+
+    def pins(self) -> list["Pin"]:
+        from hindlog.archive.pins import list_pins
+
+        with self.reading() as db:
+            return list_pins(db)
 
     def sql(self, query: str) -> "Rows":
         """Run one read-only statement."""

@@ -13,6 +13,23 @@ from hindlog.vocabulary import AGENTS, KINDS, SURFACES
 
 Choice = str | Iterable[str] | None
 
+_IN_FOLDERS = (
+    "EXISTS (SELECT 1 FROM json_each(?) WHERE substr(s.project, 1, length(value)) = value"
+    " AND substr(s.project, length(value) + 1, 1) IN ('', '/', '\\'))"
+)
+
+
+class View(NamedTuple):
+    """What one agent may see, whatever it asks for."""
+
+    everything: bool
+    folders: tuple[str, ...]
+    subfolders: bool
+    pinned: tuple[str, ...]
+    own_session: int | None
+    sees_dsh_only: bool
+    own_current: bool = False
+
 
 class Filters(NamedTuple):
     surfaces: tuple[str, ...] = ()
@@ -23,6 +40,7 @@ class Filters(NamedTuple):
     since: int | None = None
     until: int | None = None
     without: tuple[str, ...] = ()
+    view: View | None = None
 
 
 def make_filters(
@@ -63,23 +81,37 @@ def session_conditions(filters: Filters) -> tuple[str, list[Any]]:
     conditions: list[tuple[str, Any]] = [
         ("s.agent IN (SELECT value FROM json_each(?))", _listed(filters.agents)),
         ("s.id = ?", filters.session_id),
-        (
-            "EXISTS (SELECT 1 FROM json_each(?) WHERE substr(s.project, 1, length(value)) = value"
-            " AND substr(s.project, length(value) + 1, 1) IN ('', '/', '\\'))",
-            _listed(folder.rstrip("/\\") for folder in filters.folders),
-        ),
+        (_IN_FOLDERS, _listed_folders(filters.folders)),
         ("s.updated >= ?", filters.since),
     ]
-    return _joined("NOT s.staged", conditions)
+    sql, values = _joined("NOT s.staged", conditions)
+    if not (view := filters.view) or view.everything:
+        return sql, values
+    own = _IN_FOLDERS if view.subfolders else "rtrim(s.project, '/\\') IN (SELECT value FROM json_each(?))"
+    seen = (
+        f"{own} OR s.id = ? OR (s.agent = 'notes' AND s.project IS NULL)"
+        " OR EXISTS (SELECT 1 FROM json_each(?) WHERE value IN (s.session, s.playthrough))"
+    )
+    return f"{sql} AND ({seen})", [
+        *values,
+        _listed_folders(view.folders),
+        view.own_session,
+        _listed(view.pinned),
+    ]
 
 
 def part_conditions(filters: Filters) -> tuple[str, list[Any]]:
     sql, values = session_conditions(filters)
+    view = filters.view
     conditions: list[tuple[str, Any]] = [
         ("e.surface IN (SELECT value FROM json_each(?))", _listed(filters.surfaces)),
         ("p.kind IN (SELECT value FROM json_each(?))", _listed(filters.kinds)),
         ("e.time >= ?", filters.since),
         ("e.time <= ?", filters.until),
+        (
+            "NOT (s.id = ? AND e.surface = 'current')",
+            view.own_session if view and not view.own_current else None,
+        ),
     ]
     sql, more = _joined(sql, conditions)
     return sql, values + more
@@ -88,6 +120,10 @@ def part_conditions(filters: Filters) -> tuple[str, list[Any]]:
 def _listed(values: Iterable[str]) -> str | None:
     listed = list(values)
     return json.dumps(listed) if listed else None
+
+
+def _listed_folders(folders: Iterable[str]) -> str | None:
+    return _listed(folder.rstrip("/\\") for folder in folders)
 
 
 def _joined(first: str, conditions: list[tuple[str, Any]]) -> tuple[str, list[Any]]:

@@ -126,6 +126,11 @@ class Mirror:
             return not (work or backlog.sweep(self._db, roots)).changed
         return self.ingest_in_background(_PATIENCE_SECONDS)
 
+    def sweep_in_background_if_due(self) -> None:
+        with storage_errors(self._path):
+            if backlog.sweep_is_due(self._db):
+                self.ingest_in_background()
+
     def ingest_in_background(self, patience: float = 0) -> bool:
         """Start a sweep that outlives this process, and say whether it ended within `patience` seconds."""
         import subprocess

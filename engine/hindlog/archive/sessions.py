@@ -5,6 +5,7 @@ import sqlite3
 from typing import Any, NamedTuple
 
 from hindlog.archive.filters import Filters, session_conditions
+from hindlog.archive.keys import within_session
 from hindlog.archive.references import short_name
 
 
@@ -61,3 +62,22 @@ def _session(db: sqlite3.Connection, row: tuple[Any, ...]) -> Session:
         title_source=stored.title_source or "id",
         log_gone=bool(stored.log_gone),
     )
+
+
+def session_folder(db: sqlite3.Connection, agent: str, session: str) -> str | None:
+    row = db.execute(
+        "SELECT project FROM sessions WHERE session = ? AND agent = ?", (session, agent)
+    ).fetchone()
+    return row[0] if row else None
+
+
+def last_compaction(db: sqlite3.Connection, agent: str, session: str) -> int | None:
+    """The time of the event at which the context was last compacted, or of the nearest one before it."""
+    row = db.execute(
+        "SELECT (SELECT max(time, 1) FROM events WHERE id BETWEEN s.id << 32 AND (s.id << 32) + ("
+        f" SELECT max(departed) FROM spans WHERE {within_session('event_id', 's.id')} AND"
+        " reason = 'compacted'"
+        ") ORDER BY id DESC LIMIT 1) FROM sessions s WHERE session = ? AND agent = ? AND NOT staged",
+        (session, agent),
+    ).fetchone()
+    return row[0] if row else None

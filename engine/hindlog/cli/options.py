@@ -14,6 +14,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 COUNT = click.IntRange(0, 10**9)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+home_option = click.option("--home", type=click.Path(), help="Hindlog's folder, in place of HINDLOG_HOME.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 reveal_option = click.option(
     "--reveal", is_flag=True, help="Put the secrets back in place of their placeholders."

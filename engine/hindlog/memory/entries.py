@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from hindlog.vocabulary import DSH_ONLY
+
 LIVE, ARCHIVE, LOG = "live", "archive", "log"
 
 _HEAD_TAG = re.compile(
@@ -55,7 +57,7 @@ class Entry(NamedTuple):
 
     @property
     def dsh_only(self) -> bool:
-        return "[dsh-only]" in self.text
+        return DSH_ONLY in self.text
 
 
 def split_head(text: str) -> tuple[list[str], str]:

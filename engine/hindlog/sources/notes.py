@@ -41,7 +41,7 @@ def read_markdown_note(path: str) -> Reading:
         text, time = "", 0
     cuts = [0]
     for start in entry_starts(text):
-        if start - cuts[-1] >= _USUAL_CHARACTERS or text.startswith("#", start):
+        if start - cuts[-1] >= _USUAL_CHARACTERS or text.startswith(("#", "["), start):
             cuts.append(start)
     passages = filter(None, (text[start:end].strip() for start, end in pairwise([*cuts, len(text)])))
     events = {

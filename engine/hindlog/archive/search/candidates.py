@@ -12,6 +12,7 @@ from hindlog.archive.filters import Filters, part_conditions, session_conditions
 from hindlog.archive.keys import within_session
 from hindlog.archive.texts import CLASS_MASK, HIDDEN, KIND_CLASSES, SAID
 from hindlog.text.query import Query, match_all, parse_query
+from hindlog.vocabulary import DSH_ONLY
 
 _CLASS_WEIGHTS = (1.0, 0.75, 0.75, 0.7)
 
@@ -29,10 +30,13 @@ class Scope:
     def __init__(self, db: sqlite3.Connection, filters: Filters) -> None:
         self._db = db
         self.classes = {KIND_CLASSES[kind] for kind in filters.kinds} or set(range(HIDDEN))
-        if {"tool-call", "tool-output"} & set(filters.kinds):
+        if {"tool-call", "tool-output"} & set(filters.kinds) and not filters.view:
             self.classes.add(HIDDEN)  # Hindlog's own calls and results.
         self.allowed = _narrowed(db, filters)
-        unwanted = [match for word in filters.without if (match := match_all(parse_query(word).groups))]
+        withheld = [f'"{DSH_ONLY}"'] if filters.view and not filters.view.sees_dsh_only else []
+        unwanted = [
+            match for word in (*filters.without, *withheld) if (match := match_all(parse_query(word).groups))
+        ]
         self.unwanted = " OR ".join(f"({match})" for match in unwanted)
 
     def unwanted_texts(self) -> set[int]:

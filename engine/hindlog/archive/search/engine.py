@@ -24,6 +24,7 @@ from hindlog.text.tokens import fold
 POOL_SIZE = 40
 # How many texts are opened in search of punctuation that the index does not hold, as in `C++`.
 _LITERAL_SCAN = 1500
+_LOST_BY_CALLER = 1.6
 
 
 class Text:
@@ -59,14 +60,15 @@ class Search:
         self._ranker = Ranker(db, self._matcher, self._candidates)
         self._shown: set[int] = set()
         self._shown_texts: set[int] = set()
+        self._own_session = filters.view and filters.view.own_session
         self.complete = True
 
     def ranked(self) -> Iterator[Ranked]:
-        dated = self._of_named_date()
+        favoured = [*self._of_named_date(), *self._lost_by_caller()]
         found = self._stream(self._candidates, self._filters)
         ceiling = float("inf")
-        while pool := [*dated, *islice(found, POOL_SIZE)]:
-            dated = []
+        while pool := [*favoured, *islice(found, POOL_SIZE)]:
+            favoured = []
             for ranked in self._rank(pool):
                 key = ranked.place.session_id if self._by_session else ranked.place.event_id
                 if key not in self._shown and (
@@ -107,6 +109,17 @@ class Search:
         )
         return [found for stream in streams for found in islice(stream, POOL_SIZE // 2)]
 
+    def _lost_by_caller(self) -> list[Found]:
+        filters, own = self._filters, self._own_session
+        if (
+            not own
+            or filters.session_id not in (None, own)
+            or "shadowed" not in (filters.surfaces or ["shadowed"])
+        ):
+            return []
+        lost = filters._replace(session_id=own, surfaces=("shadowed",))
+        return list(islice(self._stream(self._candidates.within(lost), lost), POOL_SIZE // 2))
+
     def _open(self, text_ids: Iterator[int], filters: Filters, partial: bool) -> Iterator[Found]:
         """The candidates that pass the filters and really hold what was quoted."""
         while batch := list(islice(text_ids, POOL_SIZE)):
@@ -136,6 +149,8 @@ class Search:
             text = found.text
             for place in one_per_session(found.places) if self._by_session else found.places[:1]:
                 score = self._ranker.score(place, text.folded, text.occurrences)
+                if place.session_id == self._own_session and place.surface == "shadowed":
+                    score *= _LOST_BY_CALLER
                 tier = 0 if found.partial else 1 + (len(text.literals) == self._matcher.literal_count)
                 ranked.append(Ranked(tier + score / (1 + score), place, found))
         return sorted(ranked, key=lambda each: (-each.score, -each.place.time))

@@ -15,6 +15,7 @@ class Place(NamedTuple):
     time: int
     kind: str
     title: str | None
+    surface: str
 
 
 def find_places(db: sqlite3.Connection, text_ids: list[int], filters: Filters) -> dict[int, list[Place]]:
@@ -23,10 +24,11 @@ def find_places(db: sqlite3.Connection, text_ids: list[int], filters: Filters) -
     rows = db.execute(
         "SELECT p.text_id, e.id, s.id, e.seq BETWEEN 0 AND s.inherited_below - 1 AS"
         " inherited, e.time, p.kind,"
-        " s.title FROM json_each(?) wanted CROSS JOIN parts p ON p.text_id = wanted.value"
+        " s.title, e.surface FROM json_each(?) wanted CROSS JOIN parts p ON p.text_id = wanted.value"
         " CROSS JOIN events e ON e.id = p.event_id CROSS JOIN sessions s ON s.id = e.session_id"
-        f" WHERE {conditions} ORDER BY wanted.key, inherited, e.time DESC, s.session, e.id DESC",
-        [json.dumps(text_ids), *values],
+        f" WHERE {conditions} ORDER BY wanted.key, s.id IS NOT ?, inherited, e.time DESC,"
+        " s.session, e.id DESC",
+        [json.dumps(text_ids), *values, filters.view and filters.view.own_session],
     )
     places: dict[int, list[Place]] = {}
     for row in rows:

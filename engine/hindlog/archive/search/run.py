@@ -31,6 +31,7 @@ class Asked(NamedTuple):
     filters: Filters
     regex: bool = False
     by_session: bool = False
+    explains: bool = True  # Whether to find out why there are no hits.
 
 
 class _Finder(Protocol):
@@ -53,7 +54,7 @@ def run_search(db: sqlite3.Connection, asked: Asked, limit: int, offset: int) ->
         note = (
             "The scan reached its time limit before the end. Narrow it with --session, --project or --since."
         )
-    elif not page and not offset:
+    elif asked.explains and not page and not offset:
         note = _why_nothing(db, asked, is_scan=not isinstance(finder, Search))
     return SearchResult(
         [finder.hit(ranked) for ranked in page[:limit]], finder.complete, len(page) > limit, note

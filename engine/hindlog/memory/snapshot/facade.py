@@ -17,6 +17,7 @@ def snapshot(
     *,
     home: StrPath | None = None,
     already_loaded: Iterable[os.PathLike[str]] = (),
+    for_dsh: bool = True,
     **options: Any,
 ) -> Snapshot:
     """Render `paths`, or else the configured files. `options` override the `snapshot.*` settings."""
@@ -30,7 +31,7 @@ def snapshot(
         from hindlog.memory.token_counts import TokenCounter
 
         count_tokens = TokenCounter(folder, read_only=True).count
-    rendered = render_snapshot(chosen, count_tokens, settings.language, already_loaded)
+    rendered = render_snapshot(chosen, count_tokens, settings.language, already_loaded, for_dsh)
     if paths or chosen.dir_depth != settings.snapshot.dir_depth:
         from hindlog.archive.facade import Archive
 

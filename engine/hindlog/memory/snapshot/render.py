@@ -9,12 +9,13 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from hindlog.config import SnapshotSettings
-from hindlog.markdown import split_front_matter
+from hindlog.markdown import split_front_matter, without_entries
 from hindlog.memory.snapshot.cutting import Body
 from hindlog.memory.snapshot.frame import Frame
 from hindlog.sources.note_files import MISSING, NoteFile, UnreadableNote, list_notes, read_note
 from hindlog.text.redaction import redact
 from hindlog.text.terminal import inert, inert_line
+from hindlog.vocabulary import DSH_ONLY
 
 # A file is left out rather than shown in less than this.
 _LEAST_BYTES = 200
@@ -46,6 +47,7 @@ def render_snapshot(
     count_tokens: Callable[[str], int],
     language: str = "en",
     already_loaded: Iterable[os.PathLike[str]] = (),
+    for_dsh: bool = True,
 ) -> Snapshot:
     """`already_loaded` are files that the agent puts into its prompt by itself."""
     frame, listed = Frame(settings.marker, language), list_notes(settings.files, settings.dir_depth)
@@ -61,6 +63,8 @@ def render_snapshot(
             )
             unreadable += [] if str(fault) == MISSING and settings.skip_missing else [label]
             continue
+        if DSH_ONLY in text and not for_dsh and text not in seen:
+            text = without_entries(text, DSH_ONLY)
         if reason := seen.get(text) if text else "is empty":
             reports[file.path] = FileReport(file.path, "skipped", reason)
         else:
