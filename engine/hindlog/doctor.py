@@ -3,8 +3,9 @@
 import os
 import shlex
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from hindlog.memory.health import ledger_damage, store_health
 from hindlog.memory.token_counts import VOCABULARY_FILE
 
 _OLDEST_SQLITE = (3, 40)
+_OVERDUE_DAYS = 20  # Claude Code deletes its logs after 30.
 
 
 class Check(NamedTuple):
@@ -30,14 +32,18 @@ def _check(name: str, faults: Sequence[str], healthy: str, failed: str, remedy: 
     return Check(name, False, failed, remedy, faults) if faults else Check(name, True, healthy)
 
 
-def run_checks(home: Path, thorough: bool = True) -> list[Check]:
-    """A thorough run reads the whole database."""
+def run_checks(home: Path, thorough: bool = True, catch_up: Callable[[], None] | None = None) -> list[Check]:
+    """A thorough run reads the whole database. `catch_up` is called once the last sweep's age is noted."""
     checks = [_sqlite()]
     try:
         settings = load_settings(home)
         checks.append(Check("settings", True, "valid"))
         with Archive(home, read_only=True) as archive:
-            checks += [_privacy(home), *_archive_checks(archive, thorough)]
+            sweep = _sweep(archive.mirror.last_sweep())
+            if catch_up:
+                with suppress(HindlogError):  # The checks themselves say what is wrong.
+                    catch_up()
+            checks += [_privacy(home), sweep, *_archive_checks(archive, thorough)]
         checks += [*_steward_checks(home, settings.memory, thorough), _tokenizer(home, thorough)]
     except HindlogError as error:
         checks.append(
@@ -53,6 +59,14 @@ def _sqlite() -> Check:
     if has_fts5 and sqlite3.sqlite_version_info >= _OLDEST_SQLITE:
         return Check("sqlite", True, detail)
     return Check("sqlite", False, detail, "Use a Python whose SQLite is 3.40 or newer and has FTS5.")
+
+
+def _sweep(swept: float | None) -> Check:
+    days = int((time.time() - swept) / 86_400) if swept else 0
+    if days < _OVERDUE_DAYS:
+        return Check("sweep", True, "not overdue")
+    remedy = "Agents delete old logs. Run `hindlog setup AGENT`, or `hindlog ingest` on a schedule."
+    return Check("sweep", False, f"the logs had not all been checked for {days} days", remedy)
 
 
 def _privacy(home: Path) -> Check:

@@ -1,11 +1,11 @@
 """The facts about an archive that `doctor` judges."""
 
 import sqlite3
+from contextlib import closing
 from typing import NamedTuple
 
 from hindlog.archive.backlog import sweep
 from hindlog.archive.mirror import Mirror, Problem
-from hindlog.archive.text_store import get_meta
 
 
 class Health(NamedTuple):
@@ -13,7 +13,6 @@ class Health(NamedTuple):
     index_damage: list[str]
     roots: list[str]
     logs: int
-    swept: float | None
     problems: list[Problem]
     unread: list[Problem]
     unfinished: list[Problem]
@@ -31,16 +30,9 @@ def examine(db: sqlite3.Connection, mirror: Mirror, thorough: bool) -> Health:
         damage=_faults(db, "SELECT * FROM pragma_quick_check(5) WHERE quick_check != 'ok'")
         if thorough
         else [],
-        index_damage=_faults(
-            db,
-            "SELECT 'the index and the stored texts differ'"
-            " WHERE (SELECT count(*) FROM texts) != (SELECT count(*) FROM texts_fts)",
-        )
-        if thorough
-        else [],
+        index_damage=_index_faults(db) if thorough else [],
         roots=roots,
         logs=len(backlog.findings.logs),
-        swept=get_meta(db, "swept"),
         problems=problems,
         unread=[
             Problem(log.path, "has changes that are not read yet")
@@ -53,6 +45,18 @@ def examine(db: sqlite3.Connection, mirror: Mirror, thorough: bool) -> Health:
             if path not in troubled
         ],
     )
+
+
+def _index_faults(db: sqlite3.Connection) -> list[str]:
+    """FTS5's own check counts as a write, and would hold up an ingest. Reading every entry does not."""
+    path = db.execute("PRAGMA database_list").fetchone()[2]
+    with closing(sqlite3.connect(path)) as reader:
+        reader.execute("CREATE VIRTUAL TABLE temp.words USING fts5vocab (main, texts_fts, row)")
+        return _faults(
+            reader,
+            "SELECT 'the index and the stored texts differ' WHERE (SELECT total(doc) FROM words) < 0"
+            " OR (SELECT count(*) FROM texts) != (SELECT count(*) FROM texts_fts)",
+        )
 
 
 def _faults(db: sqlite3.Connection, query: str) -> list[str]:

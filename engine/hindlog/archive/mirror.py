@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hindlog.archive import backlog
 from hindlog.archive.backlog import Backlog
+from hindlog.archive.text_store import get_meta
 from hindlog.archive.upkeep import keep_up, upkeep_due
 from hindlog.config import load_settings
 from hindlog.database import file_lock, storage_errors, transaction
@@ -125,6 +126,12 @@ class Mirror:
         except StorageError:  # Busy, full or read-only: what is stored can still be read.
             return not (work or backlog.sweep(self._db, roots)).changed
         return self.ingest_in_background(_PATIENCE_SECONDS)
+
+    def last_sweep(self) -> float | None:
+        """When all logs were last checked, in epoch seconds."""
+        with storage_errors(self._path):
+            swept: float | None = get_meta(self._db, "swept")
+        return swept
 
     def sweep_in_background_if_due(self) -> None:
         with storage_errors(self._path):

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from hindlog.archive.keys import within_session
 from hindlog.archive.mirror import Mirror, Problem
-from hindlog.archive.text_store import get_meta
 from hindlog.vocabulary import SURFACES
 
 WEEKS = 52
@@ -27,13 +26,13 @@ class Overview(NamedTuple):
 
 
 def overview(db: sqlite3.Connection, mirror: Mirror) -> Overview:
-    swept = get_meta(db, "swept")
+    swept = mirror.last_sweep()
     (newest,) = db.execute("SELECT max(updated) FROM sessions").fetchone()
     agents = db.execute(
         "SELECT agent, count(*) FROM sessions WHERE NOT staged GROUP BY 1 ORDER BY 2 DESC"
     ).fetchall()
     totals = [AgentTotals(agent, sessions, _labels(db, agent)) for agent, sessions in agents]
-    return Overview(totals, _weeks(db), swept and int(swept * 1000), newest, mirror.problems())
+    return Overview(totals, _weeks(db), int(swept * 1000) if swept else None, newest, mirror.problems())
 
 
 def _labels(db: sqlite3.Connection, agent: str) -> dict[str, int]:

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from typing import Any
 
 from hindlog.archive.texts import CLASS_MASK, tokens_of, unpack
@@ -56,7 +57,19 @@ def delete_unused(db: sqlite3.Connection, text_ids: Iterable[int]) -> None:
 
 
 def rebuild_index(db: sqlite3.Connection) -> int:
-    db.execute("INSERT INTO texts_fts (texts_fts) VALUES ('delete-all')")
+    _empty_index(db)
     texts = db.execute("SELECT id, body FROM texts ORDER BY id")
     entries = ((id_, tokens_of(unpack(body), id_ & CLASS_MASK)) for id_, body in texts)
     return max(0, db.executemany(_INDEX, entries).rowcount)
+
+
+def _empty_index(db: sqlite3.Connection) -> None:
+    """FTS5 will not even open a damaged index, so its own tables first get the rows of a new one."""
+    (definition,) = db.execute("SELECT sql FROM sqlite_master WHERE name = 'texts_fts'").fetchone()
+    with closing(sqlite3.connect(":memory:")) as new:
+        new.execute(definition)
+        for table in ("texts_fts_data", "texts_fts_config"):
+            db.executemany(
+                f"INSERT OR REPLACE INTO {table} VALUES (?, ?)", new.execute(f"SELECT * FROM {table}")
+            )
+    db.execute("INSERT INTO texts_fts (texts_fts) VALUES ('delete-all')")

@@ -12,7 +12,7 @@ from hindlog.errors import HindlogError
 
 COMMANDS = (
     *("demo", "ingest", "search", "sessions", "show", "prompt", "lost", "export", "sql", "forget", "serve"),
-    *("memory", "snapshot", "setup", "pin", "mcp", "hook", "config", "doctor", "reindex"),
+    *("memory", "snapshot", "setup", "pin", "mcp", "hook", "config", "doctor", "backup", "reindex"),
 )
 
 

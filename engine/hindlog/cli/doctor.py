@@ -1,12 +1,9 @@
-from contextlib import suppress
-
 import click
 
 from hindlog.cli.opening import fresh_archive
 from hindlog.cli.options import json_option
 from hindlog.cli.output import print_json
 from hindlog.doctor import run_checks
-from hindlog.errors import HindlogError
 from hindlog.paths import hindlog_home
 from hindlog.text.terminal import inert_line
 
@@ -20,9 +17,9 @@ def doctor(as_json: bool) -> None:
     Example:
       hindlog doctor
     """
-    with suppress(HindlogError), fresh_archive():  # The checks themselves say what is wrong.
-        pass
-    checks = run_checks(hindlog_home())
+    from hindlog.integrations.setup.agents import wiring_checks
+
+    checks = [*run_checks(hindlog_home(), catch_up=_catch_up), *wiring_checks(hindlog_home())]
     passed = all(check.ok for check in checks)
     if as_json:
         print_json({"ok": passed, "checks": checks})
@@ -36,3 +33,8 @@ def doctor(as_json: bool) -> None:
                 click.echo(f"     {inert_line(line)}")
     if not passed:
         raise click.exceptions.Exit(1)
+
+
+def _catch_up() -> None:
+    with fresh_archive():
+        pass
