@@ -31,10 +31,12 @@ def setting(default: Any, about: About) -> Any:
 
 
 class Section:
+    """Sections go without `eq` and `repr`: making those slows every start, and one would show the key."""
+
     __pydantic_config__: ClassVar[Any] = {"extra": "forbid", "strict": True}
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class IngestSettings(Section):
     default_roots: bool = setting(True, About("Read the agents' own log folders without being asked."))
     exclude_projects: list[str] = setting(  # noqa: RUF009 (it returns a field)
@@ -42,14 +44,14 @@ class IngestSettings(Section):
     )
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class HistorySettings(Section):
     keep: int = setting(20, About("Always keep this many of the newest finished proposals.", minimum=0))
     keep_days: int = setting(30, About("Keep every finished proposal whole for this many days.", 0, 36500))
     slim: bool = setting(True, About("After that, drop its texts and backups, which ends undo."))
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class BudgetSettings(Section):
     memory_entries: int = setting(20, About("Entries that the global memory may hold.", minimum=1))
     memory_bytes: int = setting(8192, About("Bytes that the global memory may take.", minimum=1))
@@ -63,13 +65,13 @@ class BudgetSettings(Section):
     daily_keep_days: int = setting(30, About("Remark on daily logs older than this.", 1, 36500))
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class RoundSettings(Section):
     keep: int = setting(10, About("Keep the costs of this many rounds.", 1, 10000))
     token_target: int = setting(2000, About("The tokens that one round should stay under.", minimum=1))
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class DraftSettings(Section):
     endpoint: str = setting("", About("The base URL of an OpenAI-compatible API, for `memory draft`."))
     model: str = setting("", About("The model that drafts proposals."))
@@ -77,7 +79,7 @@ class DraftSettings(Section):
     timeout_seconds: int = setting(120, About("Give up on the endpoint after this long.", 1, 3600))
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class MemorySettings(Section):
     directory: str = setting("", About("Evolve's store. Empty means $DSH_HOME/memories.", folder=True))
     auto_approve: str = setting(
@@ -96,7 +98,7 @@ class MemorySettings(Section):
     draft: DraftSettings = field(default_factory=DraftSettings)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SnapshotSettings(Section):
     files: list[str] = setting(  # noqa: RUF009
         [], About("Markdown files, folders or globs, the most important first.", folder=True)
@@ -113,7 +115,7 @@ class SnapshotSettings(Section):
     marker: str = setting("MEMORY-SNAPSHOT", About("The word that begins each line of the frame."))
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class RecallSettings(Section):
     scope: str = setting("project", About("Which sessions agents' tools see.", choices=("project", "all")))
     card_bytes: int = setting(2000, About("The size of the recall card. 0 turns it off.", 0, 4000))
@@ -124,7 +126,7 @@ class RecallSettings(Section):
     )
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Settings(Section):
     language: str = setting("en", About("Of the text that Hindlog gives to models.", choices=("en", "zh")))
     ingest: IngestSettings = field(default_factory=IngestSettings)
