@@ -39,7 +39,9 @@ def wiring_checks(home: Path) -> Iterator[Check]:
     for receipt in sorted(home.glob("setup/*.json")):
         name = f"wiring of {receipt.stem}"
         try:
-            options = Options(**Installation(home, receipt.stem).saved["options"])
+            if not (saved := Installation(home, receipt.stem).saved):
+                continue
+            options = Options(**saved["options"])
             changed = [str(edit.path) for edit in Setup(home, options).plan().edits]
         except HindlogError as error:
             yield Check(name, False, "cannot be checked", str(error))

@@ -75,7 +75,9 @@ class Installation:
         self._home, self._receipt = home, home / "setup" / f"{name}.json"
         try:
             self.saved: dict[str, Any] = json.loads(_read(self._receipt) or "{}")
-        except ValueError as error:
+            if self.saved != {}:
+                Options(**self.saved["options"])
+        except (ValueError, TypeError, KeyError) as error:
             raise StorageError(f"{self._receipt} is damaged. Delete it and run setup again.") from error
 
     def plan(self, wiring: Wiring, remove: bool = False) -> Plan:
@@ -120,22 +122,36 @@ class Installation:
                 _write(self._receipt, None)
             elif receipt != self.saved:
                 _write(self._receipt, json.dumps(receipt, indent=1))
-        except (HindlogError, KeyboardInterrupt):
-            for edit in reversed(done):
-                _write(edit.path, edit.before)
+        except (HindlogError, KeyboardInterrupt) as error:
+            stuck = [str(edit.path) for edit in reversed(done) if not _undo(edit)]
             _remove_if_empty(sorted(made, reverse=True))
+            if stuck:
+                where = f" The old files are in {backups}." if backups else ""
+                raise StorageError(f"{error} Could not put back {', '.join(stuck)}.{where}") from error
             raise
         _remove_if_empty(() if plan.receipts else folders)
         return backups
 
     def _back_up(self, edits: list[Edit]) -> Path | None:
-        folder = (
-            self._home / "backups" / f"{self._receipt.stem}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
-        )
+        # The random end keeps two runs within one second apart.
+        name = f"{self._receipt.stem}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
+        folder = self._home / "backups" / name
         existing = [edit for edit in edits if edit.before is not None]
         for number, edit in enumerate(existing, 1):
             _write(folder / f"{number}-{edit.path.name}", edit.before)
         return folder if existing else None
+
+
+def _undo(edit: Edit) -> bool:
+    """A write that failed has left its file as it was, and would only fail again."""
+    with suppress(HindlogError):
+        if _read(edit.path) == edit.before:
+            return True
+    try:
+        _write(edit.path, edit.before)
+    except HindlogError:
+        return False
+    return True
 
 
 def _changed(path: Path, text: str, change: Callable[[str], str]) -> str:
@@ -164,7 +180,7 @@ def _read(path: Path) -> str | None:
 def _write(path: Path, text: str | None) -> None:
     try:
         if text is None:
-            path.unlink(missing_ok=True)
+            Path(os.path.realpath(path)).unlink(missing_ok=True)  # A symlink is the user's, and stays.
         else:
             for folder in reversed(path.parents):
                 if not folder.exists():
