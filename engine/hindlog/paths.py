@@ -37,7 +37,9 @@ def create_private(path: Path) -> None:
         return
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.parent.chmod(0o700)
+        # A folder that already serves another purpose, such as /tmp, is not ours to close.
+        if all(name.startswith("config.") for name in os.listdir(path.parent)):
+            path.parent.chmod(0o700)
         path.touch(mode=0o600)
     except OSError as error:
         raise StorageError(

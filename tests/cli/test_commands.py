@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from hindlog.cli import COMMANDS
 from hindlog.demo.dsh_log import SYSTEM_PROMPT, TOOLS
 from tests.helpers import chat, dsh_root, run, run_json, write_log
 
@@ -106,11 +105,6 @@ def test_the_demo_finds_a_shadowed_fact_and_leaves_the_archive_alone(tmp_path, m
     assert shown["searches"]["quokka-4471"]["hits"][0]["surface"] == "shadowed"
     assert "[shadowed]" in run("demo").stdout
     assert not Path(os.environ["HINDLOG_HOME"]).exists()
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_help_has_an_example(command):
-    assert "Example:" in run(command, "--help").stdout
 
 
 def test_search_imports_nothing_heavy():

@@ -12,6 +12,7 @@ from hindlog.cli.output import bold, counted, print_json
 from hindlog.cli.search import print_result
 from hindlog.config import FILE_NAME
 from hindlog.demo.history import write_history
+from hindlog.files import write_atomically
 
 _QUERIES = ("quokka-4471", "数据库")
 
@@ -26,7 +27,7 @@ def demo(as_json: bool) -> None:
       hindlog demo
     """
     home = Path(tempfile.mkdtemp(prefix="hindlog-demo-"))
-    (home / FILE_NAME).write_text("[ingest]\ndefault_roots = false\n", "utf-8")
+    write_atomically(home / FILE_NAME, "[ingest]\ndefault_roots = false\n")
     write_history(home / "sessions")
     with Archive(home) as archive:
         report = archive.ingest([home / "sessions"])
