@@ -2,7 +2,7 @@
 
 import json
 import sys
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
@@ -68,6 +68,25 @@ def tools() -> None:
     from hindlog.integrations.tools.calling import TOOLS
 
     print_json({"tools": [tool.definition() for tool in TOOLS.values()]})
+
+
+@hook.command()
+@home_option
+@click.option("--instruction", type=click.File(encoding="utf-8-sig"), help="Use this compaction instruction.")
+def settings(home: str | None, instruction: TextIO | None) -> None:
+    """Print the settings that DSH's plugin needs.
+
+    \b
+    Example:
+      hindlog hook settings
+    """
+    from hindlog.config import load_settings
+    from hindlog.templates import COMPACTION_INSTRUCTION, in_language
+
+    loaded = load_settings(hindlog_home(home))
+    configured = in_language(loaded.recall.compaction_instruction, COMPACTION_INSTRUCTION, loaded.language)
+    text = instruction.read() if instruction else configured
+    print_json({"order": loaded.snapshot.order, "compaction_instruction": text.strip()})
 
 
 @hook.command()

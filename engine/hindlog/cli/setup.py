@@ -18,12 +18,22 @@ _COLOURS = {"+": "green", "-": "red"}
 @click.option(
     "--preset", type=click.Choice(["roleplay"]), help="DSH: make this preset, and change nothing else."
 )
+@click.option(
+    "--import", "imports", is_flag=True, help="DSH: take over dsh-memory-steward's and -snapshot's state."
+)
 @click.option("--remove", is_flag=True, help="Take Hindlog out again.")
 @click.option("--dry-run", is_flag=True, help="Only show the change.")
 @yes_option
 @json_option
 def setup(
-    agent: str, profile: str | None, preset: str | None, remove: bool, dry_run: bool, yes: bool, as_json: bool
+    agent: str,
+    profile: str | None,
+    preset: str | None,
+    imports: bool,
+    remove: bool,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
 ) -> None:
     """Give an agent the recall tools, your notes, and a card of what each compaction lost.
 
@@ -35,6 +45,9 @@ def setup(
 
     if agent != "dsh" and (profile or preset):
         raise click.UsageError("--profile and --preset are for dsh.")
+    may_import = agent == "dsh" and not (preset or remove)
+    if imports and not may_import:
+        raise click.UsageError("--import is for dsh, without --preset or --remove.")
     job = Setup(hindlog_home(), Options(agent, profile, preset))
     plan, backups = job.plan(remove), None
     if not (as_json and (yes or dry_run)):
@@ -45,6 +58,8 @@ def setup(
         click.confirm(f"Change {counted(len(plan.edits), 'file')}?", abort=True, err=True)
     if not dry_run:
         backups = job.apply(plan)
+    if may_import:
+        plan.notes.extend(_offer_import(profile, imports, dry_run, yes))
     if as_json:
         changes = [{"path": str(edit.path), "diff": "\n".join(_diff(edit))} for edit in plan.edits]
         print_json(
@@ -65,6 +80,24 @@ def setup(
         )
     for line in plan.notes:
         click.echo(inert(line))
+
+
+def _offer_import(profile: str | None, wanted: bool, dry_run: bool, yes: bool) -> list[str]:
+    """`--yes` answers this second question only together with `--import`."""
+    from hindlog.integrations.dsh import predecessors
+
+    plugins = predecessors.installed(profile)
+    items = predecessors.importable(hindlog_home(), plugins) if plugins or wanted else []
+    if not items:
+        return ["There is nothing to import."] * wanted
+    if dry_run or (yes and not wanted):
+        return [*(f"Can import {item.description}" for item in items), "To do so, run setup with --import."]
+    if not yes:
+        for item in items:
+            click.echo(inert(f"  {item.description}"), err=True)
+        if not click.confirm("Import these from dsh-memory-steward and dsh-memory-snapshot?", err=True):
+            return []
+    return predecessors.take_all(items)
 
 
 def _diff(edit: Edit) -> list[str]:

@@ -1,0 +1,1 @@
+"""DeepSeek Harness: the plugin, patch files, and the plugins that Hindlog replaces."""
