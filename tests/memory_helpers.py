@@ -1,7 +1,12 @@
 """Small memory stores, and proposals written briefly."""
 
 import os
+import sys
 from pathlib import Path
+
+import sqlalchemy
+
+from hindlog import Steward
 
 
 def store():
@@ -34,3 +39,19 @@ def propose(steward, *ops):
 
 def snapshot(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def die_at_step(number, action, environment):
+    """In a child process: end without any clean-up at the Nth step that changes something on disk."""
+    os.environ.update(environment)
+    steps = iter(range(number, -1, -1))
+
+    def step(*_):
+        if not next(steps):
+            os._exit(9)
+
+    with Steward() as steward:
+        sqlalchemy.event.listen(steward.ledger._engine, "commit", step)
+        sys.addaudithook(lambda event, _: event in ("os.rename", "os.remove") and step())
+        assert getattr(steward, action)("p1")[0].ok
+        os._exit(0)

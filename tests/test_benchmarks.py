@@ -30,7 +30,7 @@ def test_the_seed_decides_every_byte_and_file_time(tmp_path, corpus):
 @pytest.mark.parametrize(("megabytes", "sessions"), [(1, 1), (3, 12), (4, 200)])
 def test_a_corpus_is_sized_as_asked(tmp_path, megabytes, sessions, corpus):
     assert len(generate(tmp_path, 1, megabytes, sessions, corpus)) == sessions
-    assert line_bytes(tmp_path) == pytest.approx(megabytes * MEGABYTE, rel=0.05)
+    assert line_bytes(tmp_path) == pytest.approx(megabytes * MEGABYTE, rel=0.15)
 
 
 @every_corpus

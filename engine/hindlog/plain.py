@@ -1,6 +1,16 @@
 """Results as plain JSON values."""
 
+import json
+import re
 from typing import Any
+
+
+def as_json(value: Any) -> str:
+    text = json.dumps(plain(value), ensure_ascii=False)
+    if text.isprintable():
+        return text
+    # JSON leaves 8-bit controls and direction overrides as they are, and a terminal would obey them.
+    return re.sub(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def plain(value: Any) -> Any:

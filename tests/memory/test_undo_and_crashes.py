@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from hindlog import Steward
 from hindlog.memory import journal
-from tests.memory_helpers import op, propose, read_track, snapshot, store, write_track
+from tests.memory_helpers import die_at_step, op, propose, read_track, snapshot, store, write_track
 
 BODIES = st.lists(st.sampled_from(["a", "b 乙", "c\nd", "e § f", "g\u2028h", "i  "]), min_size=1, max_size=7)
 CHOICES = st.lists(st.sampled_from([None, "archive", "remove", "replace"]), min_size=7, max_size=7)
@@ -105,21 +106,6 @@ def test_undo_keeps_an_edit_to_the_merged_entry(steward):
     assert read_track("MEMORY.md") == ["one", "two", "both, edited"]
 
 
-# Dies without any clean-up at the Nth of the steps that change something on disk.
-KILLED = """
-import os, sys, sqlalchemy
-from hindlog import Steward
-steps = iter(range(int(sys.argv[1]), -1, -1))
-def step(*_):
-    if not next(steps):
-        os._exit(9)
-with Steward() as steward:
-    sqlalchemy.event.listen(steward.ledger._engine, "commit", step)
-    sys.addaudithook(lambda event, _: event in ("os.rename", "os.remove") and step())
-    assert getattr(steward, sys.argv[2])("p1")[0].ok
-"""
-
-
 @pytest.mark.parametrize("action", ["approve", "undo"])
 def test_a_kill_at_any_step_leaves_all_or_nothing(action, monkeypatch):
     undone = [["one", "two"], ["three"], []]
@@ -149,19 +135,14 @@ def test_a_kill_at_any_step_leaves_all_or_nothing(action, monkeypatch):
 
 
 def _run_killed(step, action):
-    """Forking saves starting Python anew for each step."""
-    if not hasattr(os, "fork"):
-        pytest.skip("needs fork")
-    if not (pid := os.fork()):
-        try:
-            sys.argv[1:] = [str(step), action]
-            exec(KILLED, {})
-            os._exit(0)
-        finally:
-            os._exit(1)
-    code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    assert code in (0, 9)
-    return code
+    """A fork server saves starting Python anew for each step."""
+    context = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
+    context.set_forkserver_preload(["hindlog.memory.facade", "hindlog.memory.queue"])
+    process = context.Process(target=die_at_step, args=(step, action, dict(os.environ)))
+    process.start()
+    process.join()
+    assert process.exitcode in (0, 9)
+    return process.exitcode
 
 
 def test_a_write_that_fails_between_two_files_changes_neither(steward, monkeypatch):

@@ -1,18 +1,15 @@
 """A whole session as Markdown or JSON, one event at a time."""
 
-import json
 import re
 import sqlite3
 from collections.abc import Iterator
-from typing import Any
 
 from hindlog.archive.reading import EventReader, Transcript
 from hindlog.errors import InputError
-from hindlog.plain import plain
+from hindlog.plain import as_json, plain
 from hindlog.text.terminal import inert, inert_line
 from hindlog.text.times import local_time
 
-_UNESCAPED_CONTROLS = re.compile(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#|~$!]")
 _BACKTICKS = re.compile("`{3,}")
 
@@ -26,15 +23,10 @@ def export_session(db: sqlite3.Connection, session_id: int, format: str, reveal:
 def _as_json(reader: EventReader) -> Iterator[str]:
     frame = plain(Transcript(reader.about.id, reader.about, []))
     del frame["events"]
-    yield f'{_json(frame)[:-1]}, "events": ['
+    yield f'{as_json(frame)[:-1]}, "events": ['
     for index, event in enumerate(reader.all()):
-        yield f"{',' if index else ''}\n{_json(event)}"
+        yield f"{',' if index else ''}\n{as_json(event)}"
     yield "\n]}\n"
-
-
-def _json(value: Any) -> str:
-    text = json.dumps(plain(value), ensure_ascii=False)
-    return _UNESCAPED_CONTROLS.sub(lambda found: json.dumps(found[0])[1:-1], text)
 
 
 def _as_markdown(reader: EventReader) -> Iterator[str]:

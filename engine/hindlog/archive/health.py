@@ -1,11 +1,13 @@
 """The facts about an archive that `doctor` judges."""
 
+import os
 import sqlite3
 from contextlib import closing
 from typing import NamedTuple
 
 from hindlog.archive.backlog import sweep
 from hindlog.archive.mirror import Mirror, Problem
+from hindlog.sources.names import NOTES_ROOT, REMOVED_FOLDER
 
 
 class Health(NamedTuple):
@@ -27,11 +29,15 @@ def examine(db: sqlite3.Connection, mirror: Mirror, thorough: bool) -> Health:
         "SELECT path, size - progress FROM logs WHERE signature IS NOT NULL AND progress < size"
     )
     return Health(
-        damage=_faults(db, "SELECT * FROM pragma_quick_check(5) WHERE quick_check != 'ok'")
+        damage=_faults(db, "SELECT * FROM pragma_quick_check WHERE quick_check != 'ok' LIMIT 5")
         if thorough
         else [],
         index_damage=_index_faults(db) if thorough else [],
-        roots=roots,
+        roots=[
+            root
+            for root in roots
+            if not root.startswith(NOTES_ROOT) and os.path.basename(root) != REMOVED_FOLDER
+        ],
         logs=len(backlog.findings.logs),
         problems=problems,
         unread=[

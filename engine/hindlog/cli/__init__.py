@@ -38,10 +38,10 @@ def _mention_pending_proposals() -> None:
     from hindlog.paths import hindlog_home
 
     with suppress(HindlogError, OSError):
-        if (path := hindlog_home() / "steward.db").exists():
+        if (hindlog_home() / "steward.db").exists():
             from hindlog.memory.pending import reminder
 
-            if line := reminder(path):
+            if line := reminder(hindlog_home()):
                 click.echo(line, err=True)
 
 

@@ -1,24 +1,19 @@
 """Printing. Whatever came from a log passes through `inert` on its way to a terminal."""
 
-import json
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
 
-from hindlog.plain import plain
+from hindlog.plain import as_json
 from hindlog.text.terminal import inert, inert_line
 
 _SURFACE_COLOURS = {"current": "green", "shadowed": "yellow", "log-only": "blue", "unknown": "red"}
 
 
 def print_json(value: Any) -> None:
-    text = json.dumps(plain(value), ensure_ascii=False)
-    if not text.isprintable():  # JSON leaves 8-bit controls and direction overrides as they are.
-        text = re.sub(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda found: f"\\u{ord(found[0]):04x}", text)
-    click.echo(text)
+    click.echo(as_json(value))
 
 
 def note(text: str) -> None:

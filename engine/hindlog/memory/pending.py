@@ -2,12 +2,11 @@
 
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from hindlog.config import load_settings
-from hindlog.database import storage_errors
 
 DAY = 86_400_000
 
@@ -39,8 +38,15 @@ def describe_pending(pending: list[Pending]) -> str:
     return f"{count} pending, the oldest for {age}. Run `hindlog memory review`."
 
 
-def reminder(path: Path) -> str:
-    """The line for steward.db at `path`. It is empty if nothing is pending, and in manual mode."""
-    with storage_errors(path), closing(sqlite3.connect(path, timeout=0.1)) as db:
-        pending = pending_proposals(db)
-    return describe_pending(pending) if pending and not load_settings(path.parent).memory.manual else ""
+def peek_pending(home: Path) -> list[Pending]:
+    """For callers that must neither create steward.db nor fail because of it."""
+    address = f"{(home / 'steward.db').as_uri()}?mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True, timeout=0.1)) as db:
+        return pending_proposals(db)
+    return []
+
+
+def reminder(home: Path) -> str:
+    """Empty if nothing is pending, and in manual mode."""
+    pending = peek_pending(home)
+    return describe_pending(pending) if pending and not load_settings(home).memory.manual else ""

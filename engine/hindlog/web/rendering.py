@@ -13,7 +13,7 @@ from datasette.app import Datasette
 
 from hindlog.archive.facade import Archive
 from hindlog.errors import HindlogError, InputError, NotFoundError
-from hindlog.memory.pending_count import pending_count
+from hindlog.memory.pending import peek_pending
 from hindlog.text.times import local_time
 from hindlog.web import links
 from hindlog.web.markdown import markdown
@@ -45,7 +45,7 @@ class Visit:
         return f"{self.request.path}?{urlencode(kept)}"
 
     def pending_proposals(self) -> int:
-        return pending_count(self.archive.path.parent)
+        return len(peek_pending(self.archive.home))
 
     def render(self, template: str, status: int = 200, **values: Any) -> Response:
         html = _templates(self.language).get_template(template).render(visit=self, **values)
