@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from benchmarks.corpus import write_corpus
-from benchmarks.interfaces import commands, memory, pages, snapshot
+from benchmarks.interfaces import agents, commands, memory, pages, snapshot
 from benchmarks.interfaces.stage import set_up
 from benchmarks.isolation import scratch_environment
 
@@ -15,6 +15,7 @@ GROUPS = {
     "pages": pages.time_pages,
     "snapshot": snapshot.time_snapshot,
     "memory": memory.time_memory,
+    "agents": agents.time_agents,
     "rewrites": commands.time_rewrites,
 }
 

@@ -101,6 +101,9 @@ def test_a_model_that_takes_prompt_changes_as_messages_gets_the_card_once(projec
 
 
 def test_compactions_within_a_turn_and_their_instruction(project):
+    run("setup", "dsh", "--remove", "--yes")
+    run("setup", "dsh", "--profile", "sdk", "--yes")
+    run("config", "set", "snapshot.order", 999_999)
     with running_dsh(project) as (dsh, model):
         run("config", "set", "recall.compaction_instruction", "Keep every {{bird}}.")
         say(dsh, model, FACT)
@@ -108,6 +111,8 @@ def test_compactions_within_a_turn_and_their_instruction(project):
         say(dsh, model, CHATTER, SEARCH | {"full": True})
         assert model.instruction() == "Keep every {{bird}}."
         assert "heron-7731" not in model.system(-2) and "heron-7731" in model.system(-1)
+        assert "\n\n" not in model.system().partition(CARD_PREAMBLE["en"])[2]  # It is the last section.
+        assert "history-recall" in json.dumps(model.steps[0])
 
         run("config", "set", "recall.compaction_instruction", "")
         run("config", "set", "recall.card_preamble", "A new preamble.")
