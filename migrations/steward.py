@@ -34,6 +34,7 @@ def m001_initial(db: Database) -> None:
         after TEXT,
         survivors TEXT NOT NULL,  -- JSON: entries that say the same, one of which must remain
         found TEXT,               -- what stood in the entry's place when the proposal went stale
+        heading TEXT NOT NULL,
         PRIMARY KEY (proposal_id, position)
     );
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hindlog import Steward
+from hindlog import HindlogError, Steward
 from tests.memory_helpers import op, propose
 
 NOTES = """\
@@ -83,6 +83,19 @@ def test_approval_and_undo_around_a_later_edit(steward, project, newline):
     assert steward.undo(id_)[0].ok
     assert path.read_bytes() == (NOTES + "\n2. later").replace("\n", newline).encode()
     assert entries(steward, "archive-claude-project") == []
+
+
+def test_a_repeated_line_is_bound_to_its_heading(steward, project):
+    path = project / "CLAUDE.md"
+    path.write_text("# Allowed\n- Push\n- a\n\n# Forbidden\n- Push\n- b\n")
+    with pytest.raises(HindlogError, match="2 entries"):
+        propose(steward, op("remove", "- Push", target="claude-project"))
+    inventory = steward.inventory()
+    id_ = propose(steward, op("remove", inventory.entries(inventory.files)[2].id, target="claude-project"))
+    assert steward.review(id_).ops[0].heading == "Forbidden"
+    path.write_text("# Docs\n- Push\n\n" + path.read_text())
+    steward.approve(id_)
+    assert path.read_text() == "# Docs\n- Push\n\n# Allowed\n- Push\n- a\n\n# Forbidden\n- b\n"
 
 
 def test_auto_memory_is_shared_by_a_repositorys_folders(project):

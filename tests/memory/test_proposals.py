@@ -245,6 +245,20 @@ def test_forget_covers_the_steward(steward):
     assert steward.proposals() == []
 
 
+def test_what_held_a_forgotten_text_is_never_written_back(steward):
+    write_track("MEMORY.md", A, B, "client Quibble")
+    steward.approve(applied := propose(steward, op("replace", "Quibble", "client Acme")))
+    pending, unrelated = (
+        propose(steward, op("replace", "alpha", "pay Quibble")),
+        propose(steward, op("remove", "乙")),
+    )
+    write_track("USER.md", "knows QUIBBLE")
+    assert run_json("forget", "--text", "Quibble", "--yes")["memory_files"] == [str(store() / "USER.md")]
+    outcomes = steward.undo(applied) + steward.restore(pending) + steward.approve(pending, unrelated)
+    assert [outcome.ok for outcome in outcomes] == [False, False, False, True]
+    assert "forgotten" not in str(read_track("MEMORY.md"))
+
+
 def test_a_damaged_database_is_reported_and_kept(tmp_path):
     with Steward() as steward:
         path = steward.path

@@ -43,6 +43,7 @@ class Forgetting(NamedTuple):
     events: int
     shared_texts: int = 0  # Texts that also occur in sessions that stay, and so stay there.
     steward_records: int = 0
+    memory_files: tuple[str, ...] = ()  # Those that hold the text. They are the user's, and are not changed.
     erased: bool = False
     residue: bool = False  # A reader kept old pages alive in the write-ahead log.
 

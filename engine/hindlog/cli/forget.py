@@ -52,6 +52,8 @@ def forget(dry_run: bool, yes: bool, as_json: bool, **chosen: Any) -> None:
         print_json(result)
     elif result.erased:
         click.echo("Erased. It will not be read from the logs again.")
+    for path in result.memory_files:
+        note(f"{path} still holds the text. Take it out there, and then forget it once more.")
     if result.residue:
         note(
             "Another program is reading the archive, so old pages remain on disk. Close it"

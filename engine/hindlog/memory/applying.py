@@ -100,7 +100,11 @@ def _plan(ops: list[Operation]) -> list[Rewrite]:
     for position, op in enumerate(ops):
         document = files[op.file]
         taken = [entry for entry, _ in changes.setdefault(document, [])]
-        same = [entry for entry in document.entries if entry.text == op.before and entry not in taken]
+        same = [
+            entry
+            for entry in document.entries
+            if (entry.text, entry.heading) == (op.before, op.heading) and entry not in taken
+        ]
         if same:
             changes[document].append(
                 (next((entry for entry in same if entry.id == op.entry_id), same[-1]), op.after)
@@ -109,7 +113,7 @@ def _plan(ops: list[Operation]) -> list[Rewrite]:
             stale[position] = _successor(op, document)
     if stale:
         names = ", ".join(ops[position].entry_id for position in stale)
-        raise _Stale(f"Nothing was written: {names} changed or went after this was proposed.", stale)
+        raise _Stale(f"Nothing was written: {names} changed, moved or went after this was proposed.", stale)
     going = {entry for changed in changes.values() for entry, _ in changed}
     for op in ops:
         remaining = (

@@ -41,7 +41,8 @@ class Binder:
             # Text finds an entry of another project only if there is no doubt which project is meant.
             if not found and not op.id and (searched is own or not own):
                 found = [entry for entry in entries if wanted in entry.text]
-                found = [entry for entry in found if entry.text == wanted][:1] or found
+                whole = {(entry.file, entry.heading): entry for entry in found[::-1] if entry.text == wanted}
+                found = list(whole.values()) or found
             if len(found) > 1:
                 ids = ", ".join(entry.id for entry in found[:8])
                 raise InputError(f"{len(found)} entries of `{op.target}` match; name one by its id: {ids}")
@@ -55,7 +56,8 @@ class Binder:
         if op.content is None:
             if op.op == "archive" and SEPARATOR.search(f"\n{entry.text}\n"):
                 raise InputError("an entry with a line that is only `§` cannot be archived")
-            return Operation(op.op, entry.file, entry.id, entry.text, None, self._survivors(entry, touched))
+            survivors = self._survivors(entry, touched)
+            return Operation(op.op, entry.file, entry.id, entry.text, None, survivors, heading=entry.heading)
         content = key_of(op.content)
         after = replacement_text(entry, content, str(date.today()))
         if OPENING in content:
@@ -64,7 +66,7 @@ class Binder:
             raise InputError("the replacement holds a line that is only `§`, which would split the entry")
         if not split_head(content)[1] or after == entry.text or "\0" in content:
             raise InputError("the replacement is empty, unchanged or not text")
-        return Operation(op.op, entry.file, entry.id, entry.text, after)
+        return Operation(op.op, entry.file, entry.id, entry.text, after, heading=entry.heading)
 
     def _survivors(self, entry: Entry, touched: set[tuple[Path, str]]) -> tuple[Survivor, ...]:
         """Live entries that say the same. The reviewer lets this one go because they stay."""

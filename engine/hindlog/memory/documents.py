@@ -5,10 +5,11 @@ from collections import Counter
 from hashlib import sha1
 
 from hindlog.errors import StorageError
-from hindlog.memory.entries import Entry, MemoryFile, split_head
 from hindlog.markdown import markdown_blocks
+from hindlog.memory.entries import Entry, MemoryFile, split_head
 
 MAX_FILE_BYTES = 16 << 20
+MAX_LINES = 200_000  # Each can be an entry, which costs far more than its bytes.
 SEPARATOR = re.compile(r"\r?\n§\r?\n")
 _BOM = "\ufeff"
 # What JavaScript's `trim` removes, which is not what Python's `strip` does.
@@ -37,6 +38,8 @@ def parse(file: MemoryFile, data: bytes | None) -> "Document":
         raise StorageError(
             f"{file.path} is not valid UTF-8 (line {line}), so it is left alone. Save it as UTF-8."
         ) from error
+    if text.count("\n") + text.count("\r") - text.count("\r\n") > MAX_LINES:
+        raise StorageError(f"{file.path} has more than {MAX_LINES:,} lines, so it is left alone.")
     return (MarkdownDocument if file.is_markdown else SectionSignDocument)(file, text)
 
 
@@ -51,11 +54,13 @@ class Document:
         self._newline = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
         self.pieces, ranges = self._split(text.removeprefix(_BOM))
         self.entries: list[Entry] = []  # As the file was read: edits do not update them.
-        twins: Counter[str] = Counter()
+        twins: Counter[tuple[str, str]] = Counter()
+        headings = self._headings()
         for position, pieces in enumerate(ranges, 1):
-            whole = key_of("".join(self.pieces[pieces.start : pieces.stop]))
-            twins[whole] += 1
-            self.entries.append(Entry(self._id(whole, twins[whole]), file, position, whole, pieces))
+            whole, heading = key_of("".join(self.pieces[pieces.start : pieces.stop])), headings[pieces.start]
+            twins[whole, heading] += 1
+            id_ = self._id(whole, heading, twins[whole, heading])
+            self.entries.append(Entry(id_, file, position, whole, pieces, heading))
 
     def text(self) -> str:
         return self._bom + self._joined()
@@ -101,12 +106,17 @@ class Document:
             elif found is not None:
                 anchor, later[key] = found, later[key] - 1
 
-    def _id(self, text: str, twin: int) -> str:
+    def _id(self, text: str, heading: str, twin: int) -> str:
         synced = next((tag[4:-1] for tag in split_head(text)[0] if tag.startswith("[id:")), None)
         if synced and twin == 1:
             return synced
         place = self.file.path.parent.name if self.file.project else ""
-        return sha1(f"{place}\0{self.file.target}\0{twin}\0{text}".encode(errors="replace")).hexdigest()[:8]
+        return sha1(
+            f"{place}\0{self.file.target}\0{heading}{twin}\0{text}".encode(errors="replace")
+        ).hexdigest()[:8]
+
+    def _headings(self) -> list[str]:
+        return [""] * len(self.pieces)
 
     def _piece(self, text: str) -> str:
         return text.replace("\n", self._newline)
@@ -162,6 +172,17 @@ class MarkdownDocument(Document):
             piece if piece.endswith(("\n", "\r")) else piece + self._newline for piece in self.pieces[:-1]
         ]
         return "".join(ended + self.pieces[-1:])
+
+    def _headings(self) -> list[str]:
+        paths: list[str] = []
+        above: dict[int, str] = {}
+        for piece in self.pieces:
+            if found := re.match(r"(#{1,6})[ \t]+(.*)", piece):
+                above = {level: title for level, title in above.items() if level < len(found[1])}
+            paths.append(" > ".join(above.values()))
+            if found:
+                above[len(found[1])] = found[2].strip()[:200]
+        return paths
 
     def _piece(self, text: str) -> str:
         return super()._piece(text + "\n")

@@ -13,7 +13,8 @@ _HEAD_TAG = re.compile(
     r"|summary:[^\]]*)\]\s*"
 )
 _DATE = re.compile(r"\[(\d{4}-\d\d-\d\d)")
-_BRANCHES = re.compile(r"\[branch:([^\]\n]*)\]")
+_BRANCH_NAMES = r"(?:(?!\[branch:)[^\]\n])*+"  # Stopping at the next opening keeps a search linear.
+_BRANCHES = re.compile(rf"\[branch:({_BRANCH_NAMES})\]")
 _LIST_MARKER = re.compile(r"(?:[-*+]|\d{1,9}[.)])\s+")
 
 
@@ -32,11 +33,12 @@ class MemoryFile(NamedTuple):
 
 
 class Entry(NamedTuple):
-    id: str  # Stays the same for as long as the entry's text does, wherever it moves in its file.
+    id: str  # Stays the same for as long as the entry's text does, and its heading.
     file: MemoryFile
     position: int
     text: str  # The whole entry, with LF line ends.
     pieces: range  # Its place in the file's `Document`.
+    heading: str = ""  # In Markdown, those above it. The same line can mean another thing under another.
 
     @property
     def body(self) -> str:
@@ -71,7 +73,7 @@ def split_head(text: str) -> tuple[list[str], str]:
 
 def limiting_tags(text: str) -> list[str]:
     """The tags that keep an entry from some readers. They take effect wherever they stand."""
-    return re.findall(r"\[branch:[^\]\n]*\]|\[dsh-only\]", text)
+    return re.findall(rf"\[branch:{_BRANCH_NAMES}\]|\[dsh-only\]", text)
 
 
 def replacement_text(entry: Entry, content: str, today: str) -> str:

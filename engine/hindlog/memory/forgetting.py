@@ -1,10 +1,14 @@
 """Forgetting across both databases."""
 
+from pathlib import Path
 from typing import Any
 
 from hindlog.archive.facade import Archive
 from hindlog.archive.forgetting import Forgetting
+from hindlog.config import load_settings
 from hindlog.memory.facade import Steward
+from hindlog.memory.inventory import Inventory
+from hindlog.memory.stores import claude_files, evolve_directory, evolve_files
 
 
 def forget_everywhere(archive: Archive, dry_run: bool = False, **chosen: Any) -> Forgetting:
@@ -16,4 +20,15 @@ def forget_everywhere(archive: Archive, dry_run: bool = False, **chosen: Any) ->
             records = steward.forget(**chosen | {"session": full_id}, dry_run=dry_run)
     if records and not dry_run:
         archive.ingest()  # The searchable copies of removed entries go first.
-    return (planned if dry_run else archive.forget(**chosen))._replace(steward_records=records)
+    result = planned if dry_run else archive.forget(**chosen)
+    return result._replace(steward_records=records, memory_files=_files_holding(archive, chosen.get("text")))
+
+
+def _files_holding(archive: Archive, text: str | None) -> tuple[str, ...]:
+    if not text:
+        return ()
+    directory = evolve_directory(load_settings(archive.home).memory.directory)
+    here = Path.cwd()
+    inventory = Inventory([*evolve_files(directory, here, list), *claude_files(here, list)], here)
+    wanted = text.strip().encode(errors="replace").lower()
+    return tuple(str(file.path) for file in inventory.files if wanted in inventory.data(file).lower())

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from hindlog.config import HistorySettings
-from hindlog.files import write_atomically
+from hindlog.files import TEMPORARY_FILES, write_atomically
 from hindlog.memory.ledger import Ledger, now
 from hindlog.memory.pending import id_of
 from hindlog.memory.proposals import UNFINISHED, load, record_event
@@ -114,6 +114,8 @@ def publish_removed(entries: list[Removed], home: Path) -> None:
         logs.setdefault(home / REMOVED_FOLDER / f"{name}.jsonl", [header]).append(
             {"time": entry.time, "text": text}
         )
+    for leftover in (home / REMOVED_FOLDER).glob(TEMPORARY_FILES):  # Of a killed process; it holds entries.
+        leftover.unlink()
     for emptied in set((home / REMOVED_FOLDER).glob("*.jsonl")) - logs.keys():
         logs[emptied] = [json.loads(emptied.read_bytes().partition(b"\n")[0])]
     for path, records in logs.items():
@@ -129,8 +131,8 @@ def erase_text(ledger: Ledger, db: sa.Connection, text: str, dry_run: bool) -> i
     pattern, count = re.compile("|".join(map(re.escape, forms)), re.IGNORECASE), 0
     holders = {
         ledger.proposals: ("summary", "reason", "error"),
-        ledger.operations: ("before", "after", "survivors", "found"),
         ledger.backups: ("before", "after"),
+        ledger.operations: ("before", "after", "survivors", "found", "heading"),
         ledger.removed: ("text", "reason"),
         ledger.events: ("summary", "error"),
     }
@@ -145,7 +147,20 @@ def erase_text(ledger: Ledger, db: sa.Connection, text: str, dry_run: bool) -> i
                         .where(*(key == row[key.name] for key in table.primary_key))
                         .values(erased)
                     )
+                    if table is ledger.operations and any(
+                        row[c] != erased.get(c, row[c]) for c in ("before", "after")
+                    ):
+                        _retire(ledger, db, row["proposal_id"])
     return count
+
+
+def _retire(ledger: Ledger, db: sa.Connection, number: int) -> None:
+    """Applying or undoing it now would write `[forgotten]` into a memory file."""
+    proposals = ledger.proposals
+    chosen = sa.update(proposals).where(proposals.c.id == number)
+    db.execute(chosen.where(proposals.c.status.in_(UNFINISHED)).values(status="rejected", resolved=now()))
+    db.execute(chosen.values(slim=1))
+    db.execute(sa.delete(ledger.backups).where(ledger.backups.c.proposal_id == number))
 
 
 def _erased(value: str | bytes, pattern: re.Pattern[str]) -> str | bytes:

@@ -40,6 +40,7 @@ class Operation(NamedTuple):
     after: str | None = None
     survivors: tuple[Survivor, ...] = ()
     found: str | None = None  # For a stale proposal: what the entry says now, or "" if it is gone.
+    heading: str = ""
 
 
 class Proposal(NamedTuple):
@@ -75,7 +76,14 @@ def load(ledger: Ledger, db: sa.Connection, *conditions: Any) -> list[Proposal]:
         survivors = tuple(Survivor(file_from_json(file), *rest) for file, *rest in json.loads(row.survivors))
         ops.setdefault(row.proposal_id, []).append(
             Operation(
-                row.op, file_from_json(row.file), row.entry_id, row.before, row.after, survivors, row.found
+                row.op,
+                file_from_json(row.file),
+                row.entry_id,
+                row.before,
+                row.after,
+                survivors,
+                row.found,
+                row.heading,
             )
         )
     rows = db.execute(sa.select(proposals).where(*conditions).order_by(proposals.c.id.desc())).mappings()
@@ -118,9 +126,7 @@ def require(proposal: Proposal, status: str) -> None:
         hint = " `hindlog memory restore` queues it again." if status == "applied" != proposal.status else ""
         raise InputError(f"{proposal.id} is {proposal.status}, so it cannot become {status}.{hint}")
     if proposal.slim:
-        raise InputError(
-            f"{proposal.id} is too old to change. `hindlog memory history` still finds what it removed."
-        )
+        raise InputError(f"{proposal.id} cannot change: it is too old, or a part of its text was forgotten.")
 
 
 def set_status(

@@ -51,6 +51,7 @@ class Change(NamedTuple):
     new_limits: list[str]  # Tags, or a project, that would keep this entry's facts from some readers.
     found: str | None  # For a stale proposal: what the entry says now, or "" if it is gone.
     found_diff: list[Span]
+    heading: str
 
 
 class Review(NamedTuple):
@@ -123,6 +124,7 @@ def _change(op: Operation, replacements: list[Survivor], is_stale: bool, shown: 
         sorted({shown(limit) for each in heirs for limit in _new_limits(op, each)}),
         found,
         diff(before, found) if found else [],
+        shown(op.heading),
     )
 
 

@@ -32,7 +32,7 @@ def review_lines(review: Review) -> Iterator[str]:
         yield ""
         project = f" of {change.project}" if change.project else ""
         yield bold(f"{change.op} {change.entry_id} in {change.target}{project}")
-        yield dim(change.file)
+        yield dim(change.file + (f", under {change.heading}" if change.heading else ""))
         if not review.slim:
             yield from _change_lines(change)
 
