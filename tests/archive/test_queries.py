@@ -56,6 +56,8 @@ TEXTS = {
     "arrow": "Use => for lambdas.",
     "quoted": "We said: retry, then fail.",
     "quoted-decoy": "retry then fail; retry then fail",
+    "version": "我们用的是Vue3和Redis7，编码是utf8",
+    "escaped": '{"err":"first line\\nplatypus crashed"}',
     "colour": "\x1b[31mcrimson\x1b[0m alert",
 }
 
@@ -122,6 +124,10 @@ def marked(hit):
         ("migrati*", "stem"),
         ("=>", "arrow"),
         ("crimson", "colour"),
+        ("vue", "version"),
+        ("Redis 7", "version"),
+        ("UTF-8", "version"),
+        ("platypus", "escaped"),
         ("When do we run the migration?", "stem"),
     ],
 )
@@ -149,6 +155,11 @@ def test_quotes_allow_no_other_form_of_a_word(corpus):
     assert sessions(corpus, '"migrating"') == sessions(corpus, '"migration"') == []
     assert sessions(corpus, "migratz*") == []
     assert sorted(sessions(corpus, '"the migrations" OR "café"')) == ["accent", "stem"]
+
+
+def test_not_tells_punctuation_apart(corpus):
+    assert sessions(corpus, "c", without="C++") == ["cpp-decoy"]
+    assert "cpp" not in sessions(corpus, "[cC]", without="C++", regex=True, limit=99)
 
 
 def test_hits_with_only_some_words_follow_and_are_marked(corpus):

@@ -153,3 +153,5 @@ def test_hindlogs_own_calls_are_searched_only_when_asked_for(archive):
     log.tool("bash", {"command": "hindlog search heron"}, "heron again")
     assert order(ingested(archive, log), "heron") == []
     assert len(order(archive, "heron", kind=["tool-call", "tool-output"])) == 4
+    log.tool("bash", {"command": "npm test && hindlog search foo"}, "iguana failed")
+    assert order(ingested(archive, log), "iguana") == ["one"]

@@ -255,3 +255,30 @@ def test_hostile_text_takes_linear_time(unit):
     started = time.process_time()
     Masker(b"salt").mask(text)
     assert time.process_time() - started < 2
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "CREATE USER bob WITH PASSWORD '{}';",
+        "define('DB_PASSWORD', '{}');",
+        "- name: DB_PASSWORD\n  value: {}",
+        "docker login -u me -p {} example.com",
+        "redis-cli -h db -a {}",
+        "machine example.com login me password {}",
+    ],
+)
+def test_passwords_in_sql_manifests_and_logins(form):
+    assert secrets_in(form.format("Pg77qYz1")) == ["Pg77qYz1"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "http://localhost:8080?email=a@b.com",
+        '"@inquirer/password": "^4.0.10"',
+        'keys("DB_PASSWORD", "DB_USER")',
+    ],
+)
+def test_ports_versions_and_lists_of_names_stay(text):
+    assert masked(text) == text

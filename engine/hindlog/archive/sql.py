@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hindlog.archive.texts import unpack
+from hindlog.database import connect, storage_errors
 from hindlog.errors import InputError
 from hindlog.text.query import match_all, parse_query
 
@@ -56,13 +57,17 @@ def refuse_hidden_tables(connection: sqlite3.Connection, query: str, parameters:
         raise sqlite3.OperationalError("Raw pages cannot be read here")
     tables = connection.execute("SELECT tbl_name, rootpage FROM sqlite_master")
     hidden = {page for name, page in tables if name in HIDDEN_TABLES}
-    for _, opcode, _, page, *_ in connection.execute(f"EXPLAIN {query}", parameters).fetchall():
-        if opcode in ("OpenRead", "ReopenIdx") and page in hidden:
-            raise sqlite3.OperationalError("Secrets cannot be read here")
+    as_text, connection.text_factory = connection.text_factory, bytes  # An operand may be any blob.
+    try:
+        program = connection.execute(f"EXPLAIN {query}", parameters).fetchall()
+    finally:
+        connection.text_factory = as_text
+    if any(opcode in (b"OpenRead", b"ReopenIdx") and page in hidden for _, opcode, _, page, *_ in program):
+        raise sqlite3.OperationalError("Secrets cannot be read here")
 
 
 def run_sql(path: Path, query: str) -> Rows:
-    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as connection:
+    with storage_errors(path), closing(connect(path, "ro")) as connection:
         fence(connection)
         connection.set_progress_handler(lambda: None, 100_000)  # Gives Python a turn, so Ctrl-C is heard.
         try:

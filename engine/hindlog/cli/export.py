@@ -5,7 +5,7 @@ import click
 
 from hindlog.cli.opening import fresh_archive
 from hindlog.cli.options import json_option, reveal_option
-from hindlog.cli.output import note
+from hindlog.cli.output import note, print_json
 from hindlog.errors import InputError
 from hindlog.files import write_atomically
 
@@ -31,18 +31,20 @@ def export(
     Example:
       hindlog export 3f9a1c2e -o session.md
     """
-    if as_json and format == "markdown":
-        raise click.UsageError("--json and --format markdown contradict each other.")
     if output == Path("-"):
         output = None
+    if as_json and format == "markdown" and not output:
+        raise click.UsageError("--json and --format markdown contradict each other.")
     if output and output.exists() and not force:
         raise InputError(f"{output} exists. Add --force to replace it.")
     with fresh_archive() as archive:
-        pieces = archive.export(session, "json" if as_json else format or "markdown", reveal=reveal)
+        pieces = archive.export(session, format or ("json" if as_json else "markdown"), reveal=reveal)
         try:
             if output:
                 write_atomically(output, pieces, overwrite=force, private=True)
                 note(f"Wrote {output}")
+                if as_json:
+                    print_json({"path": str(output)})
             else:
                 sys.stdout.writelines(pieces)
         finally:

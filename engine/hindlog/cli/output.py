@@ -10,6 +10,7 @@ from hindlog.plain import as_json
 from hindlog.text.terminal import inert, inert_line
 
 _SURFACE_COLOURS = {"current": "green", "shadowed": "yellow", "log-only": "blue", "unknown": "red"}
+_COLUMN_WIDTH = 14  # With less for each, a row is printed as a block of lines.
 
 
 def print_json(value: Any) -> None:
@@ -41,6 +42,14 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     cells = ([inert_line("" if cell is None else str(cell)) for cell in row] for row in rows)
     if not sys.stdout.isatty():
         click.echo("\n".join("\t".join(row) for row in (list(map(inert_line, columns)), *cells)))
+        return
+    import shutil
+
+    if shutil.get_terminal_size().columns < _COLUMN_WIDTH * len(columns):
+        for row in cells:
+            click.echo(
+                "".join(f"{dim(name)} {cell}\n" for name, cell in zip(columns, row, strict=True) if cell)
+            )
         return
     from rich.console import Console
     from rich.table import Column, Table

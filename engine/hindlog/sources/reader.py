@@ -16,7 +16,11 @@ Record = dict[str, Any]
 
 MAX_PROBLEMS = 20
 _OWN_TOOL = re.compile(r"(?:^|[_.])(?:history_(?:search|read)|memory_(?:audit|propose|sweep_status))$")
-_OWN_COMMAND = re.compile(r"hindlog (?:search|show|lost|prompt|export|sql|sessions|forget)\b")
+# Alone or in a pipe: beside other commands, hiding the result would hide theirs too.
+_OWN_COMMAND = re.compile(
+    r'"(?:cd [^;&"]+&& *)?(?:[^\s"]*/)?'
+    r"hindlog (?:search|show|lost|prompt|export|sql|sessions|forget)\b(?!.*(?:&&|;))"
+)
 
 
 class UnreadableLog(Exception):

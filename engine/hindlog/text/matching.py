@@ -58,7 +58,7 @@ class Matcher:
             return []
         matches = self._patterns[index].finditer(folded)
         if not word.is_prefix and root.isascii():
-            matches = (found for found in matches if found[0] == word.text or _is_inflection(root, found[0]))
+            matches = (found for found in matches if _is_form_of(word.text, root, found[0]))
         spans = [found.span() for found in islice(matches, _MOST_OCCURRENCES)]
         if not spans and len(root) > 3:  # Folding hides where the pieces of a camelCase word begin.
             start = folded.find(word.text)
@@ -78,7 +78,10 @@ def _root(word: Word, stem: str) -> str:
     return root[:-1] if len(root) > 3 and root[-1] in "ie" else root or word.text
 
 
-def _is_inflection(root: str, word: str) -> bool:
+def _is_form_of(typed: str, root: str, word: str) -> bool:
+    """The word itself, with a version number after it, or with another ending."""
+    if word == typed or (len(typed) > 2 and typed.isalpha() and word.removeprefix(typed)[0].isdigit()):
+        return True
     ending = word[len(root) :]
     return not ending or (len(root) > 2 and len(ending) < 10 and _ENDING.fullmatch(ending) is not None)
 

@@ -98,6 +98,13 @@ def phrase_of(text: str) -> str:
     return _phrase(tokens_in(text))
 
 
+def with_versions(word: Word) -> str:
+    """An expression that also finds a name with a number joined to it, as in `Vue3`."""
+    if word.is_prefix or len(word.text) < 3 or not (word.text.isascii() and word.text.isalpha()):
+        return word.match
+    return " OR ".join([word.match, *(f'"{word.text}{digit}"*' for digit in range(1, 10))])
+
+
 def _phrase(tokens: list[str]) -> str:
     """Tokens hold no ASCII punctuation, so nothing typed can reach FTS5 as syntax."""
     return '"' + " ".join(tokens).removesuffix(f" {RUN_END}") + '"' if tokens else ""
@@ -151,6 +158,10 @@ def _spaced_term(typed: str, tokens: list[str]) -> Term:
     pieces = [piece.lower() for run in _TOKEN.findall(typed) for piece in camel_pieces(run)]
     if typed.isascii() and len(pieces) > len(tokens) and "".join(pieces) == "".join(tokens):
         return Term(f"({match} OR {_phrase(pieces)})", words + _words(pieces), literal)
+    # `utf-8` and `utf8` are one name.
+    if (numbered := re.fullmatch(r"([a-z]{2,}) ?(\d{1,4})", " ".join(tokens))) and typed.isascii():
+        other = [numbered[1] + numbered[2]] if len(tokens) > 1 else [numbered[1], numbered[2]]
+        match = f"({match} OR {_phrase(other)})"
     return Term(match, words, "" if [literal.removesuffix("'s")] == tokens else literal)
 
 

@@ -51,7 +51,7 @@ _TYPE_OR_STATE = (
     r"(?i:none|null|nil|true|false|undefined|empty|unset|default|required|optional|hidden|missing|invalid"
     r"|unknown|incorrect|expired|enabled|disabled|inherit|include|string|bytes|bytearray|text|bool|boolean"
     r"|number|integer|object|array|varchar|value|test|bearer|basic|u?int\d+|(?:base|sha|utf|aes)-?\d+"
-    r"|\d{1,4}(?:[.~-]\d{1,3}){1,2})"
+    r"|(?:[~^v]|[<>]=?)?\d{1,4}(?:[.~-]\d{1,3}){1,2})"
 )
 _NAME_OF_A_SECRET = r"(?i:(?=.*?(?:pass|pwd|secret|token|key|credential))[a-z_.:-]++\d?)"
 _VARIABLE_FOR_A_SECRET = r"(?i:[a-z_]\w{0,30}(?:pass|password|pwd|_pw|secret|token|key))"
@@ -247,12 +247,16 @@ _SPACE = r"[ \t]{0,40}+"
 _OPERATOR = (
     # After a quoted name only a quoted value: a bare one is a JSON number or a variable.
     rf"\\?[\"']\]?{_SPACE}(?:=>|[:=]){_SPACE}(?=\\?[\"'])"
+    # PHP's define('NAME', 'value'), and a Kubernetes variable with its value on the next line.
+    rf"|(?<=[A-Z])\\?[\"'],{_SPACE}(?=\\?[\"'][^\"'\n]{{1,200}}[\"']{_SPACE}\);)"
+    rf"|(?<=[A-Z])\r?\n{_SPACE}value:{_SPACE}"
     rf"|:{_SPACE}(?:str|string|String|&str){_SPACE}={_SPACE}"
     rf"|=(?![=>~ \t])|(?:\*\*|`)?{_SPACE}(?::=|=>|=(?!=)|:(?!:)|：)(?:\*\*)?{_SPACE}"
     r"|>(?=[^<\s]{1,200}+</)"
 )
 _CHINESE_OPERATOR = rf"(?:设置|修改|重置|改|设)?(?:是|为|成){_SPACE}(?::|：)?{_SPACE}"
 _SPOKEN_OPERATOR = rf" is:? |{_SPACE}{_CHINESE_OPERATOR}"
+_SQL_OR_NETRC = r"(?i:(?:create|alter) (?:user|role) .*|\bmachine \S+ login \S+ )$"
 _NAME_ENDING = r"(?:[_-]?(?:access[_-]?)?key(?:_base)?)?(?:_?(?:\d{1,2}|prod|dev|test|value))?"
 
 
@@ -268,7 +272,9 @@ def _assigned(triggers: tuple[str, ...], name: str, accepts: Callable[[Match], b
 
     def accepts_in_context(match: Match) -> bool:
         if match["option"]:
-            if not _has(r"(?<!\S)--[\w-]*$", _line_before(match)):
+            if _has(_SQL_OR_NETRC, before := _line_before(match)) and match["name"].lower() == b"password":
+                return _is_spoken_password(match)
+            if not _has(r"(?<!\S)--[\w-]*$", before):
                 return False
             # Help texts follow an option with prose or an upper-case variable.
             return _is_literal(match) and not _is(r"[A-Z_]+|[A-Za-z][a-z]{0,7}", match["secret"])
@@ -322,7 +328,7 @@ CONTEXT_RULES = (
     _contextual(("bearer ",), r"(?i:bearer) (?P<secret>[\w.~+/-]{16,}+=*+)", _is_generated),
     _contextual(
         ("://",),
-        r"://[\w.%+@~-]{0,128}+:(?P<secret>(?:(?![/\"'\\<>`])[!-~]){1,256})@(?=[\w\[$%{/])",
+        r"://[\w.%+@~-]{0,128}+:(?!\d+[?#])(?P<secret>(?:(?![/\"'\\<>`])[!-~]){1,256})@(?=[\w\[$%{/])",
         _is_literal,
     ),
     _contextual(
@@ -339,5 +345,10 @@ CONTEXT_RULES = (
     _contextual(("mysql ", "mysqldump "), rf"mysql[^\n|;]{{0,200}}? -p{_VALUE}", _is_literal),
     _contextual(
         ("sshpass -p", "identified by "), rf"(?i:sshpass -p ?|identified by (?=')){_VALUE}", _is_literal
+    ),
+    _contextual(
+        ("docker login", "redis-cli "),
+        rf"(?:docker[^\n|;]{{0,200}}? -p|redis[^\n|;]{{0,200}}? -a) {_VALUE}",
+        _is_literal,
     ),
 )

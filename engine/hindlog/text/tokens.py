@@ -7,10 +7,11 @@ happens here, so that the index, the query parser and the highlighter agree on w
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import islice
 from os.path import dirname, join
 
 # A contentless index can only delete with the very tokens that it was given.
-INDEX_VERSION = f"1/{unicodedata.unidata_version}"
+INDEX_VERSION = f"2/{unicodedata.unidata_version}"
 
 # Ends each run of unspaced script, so that no phrase matches across a full stop.
 RUN_END = "¦"
@@ -27,14 +28,19 @@ _UNSPACED_RANGES = (
 _EMOJI_RANGES = ((0x2300, 0x23FF), (0x2600, 0x27BF), (0x2B00, 0x2BFF), (0x1F000, 0x1FAFF))
 _TYPOGRAPHIC = dict(zip("‘’“”–—‐−ıłøđ", "''\"\"----ilod", strict=True))
 _NON_ASCII_RUN = re.compile(r"([^\x00-\x7f]+)")
+_SHORT_TEXT = 4000
+_SLICE_CHARACTERS = 1 << 17
+_SLICE = rf"(?s).{{1,{_SLICE_CHARACTERS}}}[^\x00-\x7f]*"  # It never ends within a run.
 _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _CAMEL_PIECE = re.compile(r"[A-Z]+(?![a-z]{2})[a-z]?[0-9]*|[A-Z]?[a-z0-9]+")
 _LONGEST_IDENTIFIER = 48
+_MOST_IDENTIFIERS = 100_000  # Of one text, split into pieces. The index holds all its new tokens in memory.
 
 _LETTER_CLASSES = bytes(
     ord("A" if chr(byte).isupper() else "a" if chr(byte).isalnum() else " ") if byte < 128 else ord(" ")
     for byte in range(256)
 )
+_AFTER_ESCAPE = re.compile(rb"\\[nt]([A-Za-z0-9\x80-\xff]{2,48})")
 _CAMEL_JOINT = re.compile(rb"A(?:(?<=aA)|(?<=AA)(?=aa))[aA]*")
 
 
@@ -103,10 +109,23 @@ class _Spaced(dict[int, str]):
 _FOLDED, _SPACED = _Folded({0: "\0"}), _Spaced({0: "\0"})
 
 
+def composed(text: str) -> str:
+    """NFC. That sorts a row of accents in quadratic time, so a long row is broken up, as Unicode advises."""
+    if len(text) > _SHORT_TEXT:
+        text = re.sub(r"[^\w\x00-\x7f]{200}", "\\g<0>\u034f", text)
+    return unicodedata.normalize("NFC", text)
+
+
 def _translate_non_ascii(text: str, table: dict[int, str]) -> str:
+    if len(text) <= _SLICE_CHARACTERS:
+        return _translate_slice(text, table)
+    # Each run becomes an object, which can take fifty times the memory of its text.
+    return "".join(_translate_slice(found[0], table) for found in re.finditer(_SLICE, text))
+
+
+def _translate_slice(text: str, table: dict[int, str]) -> str:
     pieces = _NON_ASCII_RUN.split(text)
-    runs = unicodedata.normalize("NFC", "\0".join(pieces[1::2]))
-    pieces[1::2] = runs.translate(table).split("\0")
+    pieces[1::2] = composed("\0".join(pieces[1::2])).translate(table).split("\0")
     return "".join(pieces)
 
 
@@ -133,7 +152,7 @@ def spaced(text: str) -> bytes:
 
 
 def index_tokens(text: str) -> bytes:
-    """The spaced text, then the pieces of its camelCase words."""
+    """The spaced text, then the words that are hidden inside others."""
     tokens = spaced(without_controls(text))
     classes = tokens.translate(_LETTER_CLASSES)
     word_before = classes.rfind
@@ -142,7 +161,10 @@ def index_tokens(text: str) -> bytes:
         for joint, end in map(re.Match.span, _CAMEL_JOINT.finditer(classes))
         if end - (start := word_before(32, 0, joint) + 1) <= _LONGEST_IDENTIFIER
     }
-    return b" ".join([tokens, *map(_camel_tokens, words)]) if words else tokens
+    extras = list(map(_camel_tokens, islice(words, _MOST_IDENTIFIERS)))
+    if b"\\" in tokens:  # In JSON that a tool printed, a line's first word is joined to the `n` of `\n`.
+        extras += dict.fromkeys(_AFTER_ESCAPE.findall(tokens))
+    return b" ".join([tokens, *extras]) if extras else tokens
 
 
 @lru_cache(maxsize=1 << 16)

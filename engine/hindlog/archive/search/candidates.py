@@ -11,7 +11,8 @@ from itertools import chain, zip_longest
 from hindlog.archive.filters import Filters, part_conditions, session_conditions
 from hindlog.archive.keys import within_session
 from hindlog.archive.texts import CLASS_MASK, HIDDEN, KIND_CLASSES, SAID
-from hindlog.text.query import Query, match_all, parse_query
+from hindlog.text.matching import Matcher
+from hindlog.text.query import Query, match_all, parse_query, with_versions
 from hindlog.vocabulary import DSH_ONLY
 
 _CLASS_WEIGHTS = (1.0, 0.75, 0.75, 0.7)
@@ -19,6 +20,7 @@ _CLASS_WEIGHTS = (1.0, 0.75, 0.75, 0.7)
 # BM25 costs thirty times as much as listing a match, so it is run on the newest so many at a time.
 _SCORED_AT_ONCE = 2500
 _LONGEST_POSTINGS = 6000
+_RARE_POSTINGS = 500
 _SELECTING_POSTINGS = 3000
 # Filters that leave at most so many events are applied inside the index's query.
 _NARROW_EVENTS = 60_000
@@ -34,10 +36,14 @@ class Scope:
             self.classes.add(HIDDEN)  # Hindlog's own calls and results.
         self.allowed = _narrowed(db, filters)
         withheld = [f'"{DSH_ONLY}"'] if filters.view and not filters.view.sees_dsh_only else []
-        unwanted = [
-            match for word in (*filters.without, *withheld) if (match := match_all(parse_query(word).groups))
-        ]
-        self.unwanted = " OR ".join(f"({match})" for match in unwanted)
+        unwanted = [query for query in map(parse_query, (*filters.without, *withheld)) if query.groups]
+        # The index cannot tell `C++` from `C`, so such words are looked for in the text itself.
+        self._unwanted_literals = [Matcher(query, {}) for query in unwanted if _is_literal(query)]
+        matches = (match_all(query.groups) for query in unwanted if not _is_literal(query))
+        self.unwanted = " OR ".join(f"({match})" for match in matches if match)
+
+    def rejects(self, folded: str) -> bool:
+        return any(len(each.literal_spans(folded)) == each.literal_count for each in self._unwanted_literals)
 
     def unwanted_texts(self) -> set[int]:
         return set(self.matching(self.unwanted) if self.unwanted else ())
@@ -77,6 +83,8 @@ class Candidates(Scope):
         self.postings, self.weights = [], []
         for word in self._query.words:
             ids = self.matching(word.match, limit)
+            if len(ids) < _RARE_POSTINGS and (wider := with_versions(word)) != word.match:
+                ids = self.matching(wider, limit)
             frequency: float = len(ids)
             if len(ids) == limit:
                 frequency = min(self._text_count, limit * self._last_id / (self._last_id - ids[-1] + 1))
@@ -111,7 +119,7 @@ class Candidates(Scope):
         """The rest, by the weight of the words that each holds. Rare words select first."""
         words = self._query.words
         if len(words) == 1:
-            if match_all(self._query.groups) == f"({words[0].match})":
+            if match_all(self._query.groups) == f"({with_versions(words[0])})":
                 return
             self._load_postings()
         allowed = self.allowed
@@ -148,6 +156,10 @@ class Candidates(Scope):
                 "allowed": json.dumps(list(self.allowed or ())),
             },
         ).fetchall()
+
+
+def _is_literal(query: Query) -> bool:
+    return all(len(group) == 1 and group[0].literal for group in query.groups)
 
 
 def _narrowed(db: sqlite3.Connection, filters: Filters) -> set[int] | None:

@@ -127,7 +127,7 @@ class Search:
                 if self._by_session and all(place.session_id in self._shown for place in places):
                     continue
                 text = Text(self._db, text_id, self._matcher)
-                if not self._matcher.holds_quotes(text.folded):
+                if not self._matcher.holds_quotes(text.folded) or self._candidates.rejects(text.folded):
                     continue
                 is_whole = not partial and self._matcher.holds_prefixes(text.folded)
                 if is_whole or any(text.occurrences):

@@ -16,6 +16,7 @@ from hindlog.archive.search.places import Place, count_copies, find_places, one_
 from hindlog.archive.texts import CALL, CLASS_MASK, SAID, readable, unpack
 from hindlog.errors import InputError
 from hindlog.text.snippets import Snippet, snippet
+from hindlog.text.tokens import fold
 
 TIME_LIMIT_SECONDS = 5.0
 _MOST_REPEATS = 100_000
@@ -44,7 +45,7 @@ class Scan:
             except TimeoutError:
                 self.complete = False
                 return
-            if not found:
+            if not found or self._scope.rejects(fold(text)):
                 continue
             places = find_places(self._db, [text_id], self._filters).get(text_id, [])
             for place in one_per_session(places) if self._by_session else places[:1]:
