@@ -7,11 +7,13 @@ from typing import Any, ClassVar
 import orjson
 
 from hindlog.sources.dsh_content import Stream, block_texts, message_parts
+from hindlog.sources.line_log import WRONG_SHAPE
 from hindlog.sources.lines import Position
 from hindlog.sources.reader import LineReader, Record, State, count, optional_string, string
 from hindlog.sources.records import MAX_SEQ, Part, Request, SessionInfo
 
 NEWEST_VERSION = 4
+_HIGHEST_SEQ = MAX_SEQ // 2  # Leaves room for the events that one line packs.
 _ROLES = {
     "user/message": "user",
     "steering/message": "user",
@@ -35,9 +37,12 @@ class DshState(State):
     announced_at: int = -1
     unapplied_summary: int | None = None
     stream_seq: int | None = None
+    stream_chunks: int = 0
     stream_time: int = 0
     stream_start: list[int] = field(default_factory=list)
     stream_shown: bool = False
+    leap_seq: int | None = None  # Of a line far ahead of its turn, until the next shows whether that is true.
+    leap_start: list[int] = field(default_factory=list)
 
 
 class DshReader(LineReader[DshState]):
@@ -47,6 +52,7 @@ class DshReader(LineReader[DshState]):
     def __init__(self, path: str, saved: Record | None = None) -> None:
         super().__init__(path, saved)
         self._stream = Stream()
+        self._leap: Record = {}
 
     @classmethod
     def recognises(cls, record: Record) -> bool:
@@ -61,7 +67,11 @@ class DshReader(LineReader[DshState]):
         width = 1
         if seq is None:
             seq, width = record["seq0"], len(record["data"]["dt"]) + 1
-        if seq != self.session.length and not self._accept_out_of_turn(seq):
+        if type(seq) is not int or not 0 <= seq < _HIGHEST_SEQ:
+            raise ValueError
+        if self.state.leap_seq is not None:
+            self._settle_leap(self.state.leap_seq, seq)
+        if seq != self.session.length and not self._accept_out_of_turn(seq, record):
             return
         if type_ in _ROLES or "surfaceOp" in record:
             self._message(string(type_), seq, record)
@@ -71,14 +81,27 @@ class DshReader(LineReader[DshState]):
         self.session.length = seq + width
 
     def resume(self, records_from: Callable[[Position], Iterator[Record]]) -> None:
-        if self.state.stream_seq is None:
-            return
-        for record in records_from(Position(*self.state.stream_start)):
-            seq = count(record.get("seq", record.get("seq0")))
-            if seq >= self.session.length:
-                break
-            if seq >= self.state.stream_seq and record.get("type") in _CHUNK_TYPES:
-                self._stream.add(record["type"], record.get("data"))
+        state = self.state
+        if state.leap_seq is not None:
+            records = records_from(Position(*state.leap_start))
+            self._leap = next((record for record in records if _seq_of(record) == state.leap_seq), {})
+        if state.stream_seq is not None:
+            chunks: dict[int, Record] = {}  # By seq, since a line may come twice or out of turn.
+            for record in records_from(Position(*state.stream_start)):
+                seq = _seq_of(record)
+                if state.stream_seq <= seq < self.session.length and _is_chunk(record):
+                    chunks[seq] = record
+                    if len(chunks) >= state.stream_chunks and seq == max(chunks):
+                        break
+            for _, chunk in sorted(chunks.items()):
+                self._stream.add(chunk["type"], chunk["data"])
+
+    def problems(self) -> list[str]:
+        leap = self.state.leap_seq
+        waiting = (
+            [] if leap is None else [f"event {leap} follows missing events, and waits for the next line"]
+        )
+        return super().problems() + waiting
 
     def finish(self) -> None:
         self._show_stream()
@@ -104,13 +127,37 @@ class DshReader(LineReader[DshState]):
                 "it was read as far as possible; upgrade Hindlog"
             )
 
-    def _accept_out_of_turn(self, seq: object) -> bool:
+    def _accept_out_of_turn(self, seq: int, record: Record) -> bool:
         expected = self.session.length
-        if type(seq) is not int or not 0 <= seq < MAX_SEQ:
-            raise ValueError
+        if seq == expected + 1:
+            self._skip_to(seq)
+            return True
         if seq < expected:
-            self.report(f"event {seq} comes again or out of order, and was skipped")
-            return False
+            self._report_skipped(seq)
+        else:  # Believing one wrong seq would cost every event up to it.
+            self._leap, self.state.leap_seq, self.state.leap_start = record, seq, list(self.block_start)
+        return False
+
+    def _report_skipped(self, seq: int) -> None:
+        self.report(f"event {seq} comes again or out of order, and was skipped")
+
+    def _settle_leap(self, leap: int, following: int) -> None:
+        if following < self.session.length:
+            return
+        self.state.leap_seq = None
+        if following < leap:
+            self._report_skipped(leap)
+            return
+        self._skip_to(leap)
+        block_start, self.block_start = self.block_start, Position(*self.state.leap_start)
+        try:
+            self.feed(self._leap)
+        except WRONG_SHAPE:
+            self.report(f"event {leap} is not a record of this format")
+        self.block_start = block_start
+
+    def _skip_to(self, seq: int) -> None:
+        expected = self.session.length
         # A replacement always follows the event that announces it, so one lost event cannot hide both.
         doubted = self.context.seqs if seq - expected > 1 else self._announced_for(expected)
         doubted = sorted(set(doubted).intersection(self.context.seqs))
@@ -118,7 +165,6 @@ class DshReader(LineReader[DshState]):
         missing = f"event {expected} is" if seq - expected == 1 else f"events {expected} to {seq - 1} are"
         self.report(f"{missing} missing" + (", so some labels are unknown" if doubted else ""))
         self.session.length = seq
-        return True
 
     def _announced_for(self, seq: int) -> list[int]:
         return self.state.announced if self.state.announced_at == seq - 1 else []
@@ -197,8 +243,8 @@ class DshReader(LineReader[DshState]):
         data = record["data"]
         texts = [text for message in data["messages"] for text in block_texts(message["content"])]
         parts = [Part("system", string(data.get("system", ""))), *(Part("injected", text) for text in texts)]
-        self._log_only(seq, record, "user", parts)
         model = optional_string(data.get("route", {}).get("model"))
+        self._log_only(seq, record, "user", parts)
         self.add_request(Request(seq, "title", seq, model, header=seq, members=[seq]))
 
     def _announce(self, seq: int, record: Record) -> None:
@@ -237,12 +283,14 @@ class DshReader(LineReader[DshState]):
                 self.retract(copy)
 
     def _chunk(self, seq: int, record: Record) -> None:
-        state = self.state
+        state, data = self.state, record["data"]
         if state.stream_seq is None:
             state.stream_seq, state.stream_start = seq, list(self.block_start)
             state.stream_time = count(record.get("time", record.get("time0")))
+            state.stream_chunks = 0
             self._cut_request(seq)
-        self._stream.add(record["type"], record["data"])
+        state.stream_chunks += 1
+        self._stream.add(record["type"], data)
 
     def _show_stream(self) -> None:
         """Store the text that was streamed but has reached no message, as far as it has come."""
@@ -334,6 +382,15 @@ class DshReader(LineReader[DshState]):
         "session/end-seed": _end_seed,
         "subagent/descriptor": _descriptor,
     }
+
+
+def _is_chunk(record: Record) -> bool:
+    return record.get("type") in _CHUNK_TYPES and "data" in record
+
+
+def _seq_of(record: Record) -> int:
+    seq = record.get("seq", record.get("seq0"))
+    return seq if type(seq) is int else -1
 
 
 def _set_usage(request: Request, usage: object) -> None:

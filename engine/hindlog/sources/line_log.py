@@ -17,6 +17,7 @@ from hindlog.sources.records import Changes, Reading
 STRETCH_BYTES = 2 << 20
 _CHECKED_BYTES = 1 << 18
 _MAX_UNRECOGNISED_LINES = 200
+MAX_USELESS_LINES = 100_000  # In a row. A small compressed file can hold billions.
 WRONG_SHAPE = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
 
 Reader = LineReader[Any]
@@ -33,6 +34,7 @@ class LineLog:
         self._position = Position()
         self._early_problems: list[str] = []
         self._tail_problems: list[str] = []
+        self._last_useless = self._useless_in_a_row = 0
 
     def read(self, cursor: bytes | None) -> Iterator[Reading]:
         fresh = not (cursor and self._resume(orjson.loads(cursor)))
@@ -44,6 +46,8 @@ class LineLog:
                     if unreported >= STRETCH_BYTES:  # No cursor can point into another log.
                         yield self._stretch(fresh, done=False)._replace(cursor=None)
                         fresh, unreported = False, 0
+                if self._useless_in_a_row > MAX_USELESS_LINES:
+                    break
                 unreported += block.size
                 if self._reader and self._reader.session and unreported >= STRETCH_BYTES:
                     yield self._stretch(fresh, done=False)
@@ -83,11 +87,15 @@ class LineLog:
             self._reader.block_start = self._position
         for number, line in enumerate(block.lines, self._position.line + 1):
             if not line or line.isspace():
+                if self._gives_up_at(number):
+                    break
                 continue
             try:
                 record = parse_line(line)
             except ValueError as why:
                 self._report(f"line {number} {why}")
+                if self._gives_up_at(number):
+                    break
                 continue
             try:
                 if reader := self._reader:
@@ -96,9 +104,23 @@ class LineLog:
                     yield from reader.start(record)
             except WRONG_SHAPE:
                 self._report(f"line {number} is not a record of this format")
+                if self._gives_up_at(number):
+                    break
         self._position = block.end
         if not self._reader and block.end.line > _MAX_UNRECOGNISED_LINES:
             raise UnreadableLog(*self._why_no_session())
+
+    def _gives_up_at(self, number: int) -> bool:
+        """Count a blank or bad line, and say whether it is one too many."""
+        self._useless_in_a_row = self._useless_in_a_row + 1 if number == self._last_useless + 1 else 1
+        self._last_useless = number
+        if self._useless_in_a_row <= MAX_USELESS_LINES:
+            return False
+        self._tail_problems.append(
+            f"reading stopped at line {number}, past the limit of {MAX_USELESS_LINES:,} blank"
+            " or bad lines in a row"
+        )
+        return True
 
     def _recognise(self, record: Record) -> Reader | None:
         formats = self._formats if isinstance(record, dict) else ()

@@ -1,8 +1,10 @@
 """Reads a Tavern playthrough as one session: floors, then summaries in floor order, then state."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
@@ -21,7 +23,7 @@ from hindlog.sources.records import (
     SessionInfo,
     Title,
 )
-from hindlog.sources.tavern_files import Files, field, identify, records
+from hindlog.sources.tavern_files import MAX_FILE_BYTES, Files, field, identify, records
 
 _FLOOR_NAME = re.compile(r"(\d{1,8})\.json")
 _FLOORS_AT_ONCE = 500
@@ -106,14 +108,28 @@ class Playthrough:
                 event,
                 Label(SHADOWED, "superseded", seqs.get(later)) if later else Label(CURRENT),
             )
-        if (state := files.json("archive/state/current.json")) is not None:
-            part = Part("note", json.dumps(state, ensure_ascii=False, indent=2))
+        if state := self._state():
+            part = Part("note", state)
             event = Event(after_floors + len(summaries), "state", "system", files.modified, "state", [part])
             _add(session, changes, event, Label(UNKNOWN))
         problems = list(dict.fromkeys(files.problems))
         if len(problems) > MAX_PROBLEMS:
             problems[MAX_PROBLEMS:] = [f"and {len(problems) - MAX_PROBLEMS} more problems"]
         yield Reading(session, changes, None, problems, fresh, True, None)
+
+    def _state(self) -> str | None:
+        """Indented, unless it is nested so deeply that the indentation would swamp it."""
+        name, text = "archive/state/current.json", io.StringIO()
+        if (state := self._files.json(name)) is None:
+            return None
+        with suppress(RecursionError):
+            for piece in json.JSONEncoder(ensure_ascii=False, indent=2).iterencode(state):
+                text.write(piece)
+                if text.tell() > 2 * MAX_FILE_BYTES:
+                    break
+            else:
+                return text.getvalue()
+        return self._files.text(name)
 
     def _floor(self, number: int, name: str) -> Event | None:
         known = len(self._files.problems)

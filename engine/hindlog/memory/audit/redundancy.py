@@ -1,7 +1,6 @@
 """Entries that provably add nothing: their own file says the same to at least the same readers."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -9,6 +8,7 @@ from hindlog.memory.audit.marks import is_protected
 from hindlog.memory.documents import parse
 from hindlog.memory.entries import LIVE, Entry, split_head
 from hindlog.memory.inventory import Inventory
+from hindlog.text.tokens import composed
 
 _LITERAL = re.compile(r"[`\"'“‘「\n\t]")
 _FULL_STOP = re.compile(r"(?<=[^\W_])[.。]$")
@@ -38,7 +38,7 @@ def redundant(inventory: Inventory) -> Iterator[tuple[Entry, Entry]]:
 
 def _normal(body: str) -> str:
     """Case, punctuation and spacing can matter in code and numbers, so little is harmless."""
-    body = _FULL_STOP.sub("", unicodedata.normalize("NFC", body).strip())
+    body = _FULL_STOP.sub("", composed(body).strip())
     if _OPENING_WORD.match(body):
         body = body[0].lower() + body[1:]
     return body if _LITERAL.search(body) else _CHINESE_PAUSE.sub("，", re.sub(" +", " ", body))

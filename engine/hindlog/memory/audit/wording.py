@@ -1,14 +1,13 @@
 """A text as the words that carry its meaning, in their order."""
 
 import re
-import unicodedata
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from hindlog.memory.audit import lexicon
 from hindlog.memory.audit.lexicon import NOT
 from hindlog.text.stopwords import ENGLISH_STOPWORDS
-from hindlog.text.tokens import fold
+from hindlog.text.tokens import composed, fold
 
 Words = tuple[str, ...]
 
@@ -77,7 +76,7 @@ def is_chinese(word: str) -> bool:
 def tokens_of(text: str) -> list[str]:
     if text.isascii():
         return _PLAIN_TOKEN.findall(text)
-    return _TOKEN.findall(_NON_ASCII.sub(lambda run: fold(run[0]), unicodedata.normalize("NFC", text)))
+    return _TOKEN.findall(_NON_ASCII.sub(lambda run: fold(run[0]), composed(text)))
 
 
 def words_of(text: str) -> Words:

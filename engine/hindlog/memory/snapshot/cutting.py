@@ -28,7 +28,7 @@ class Body:
     def _start(self, limit: int) -> str:
         room = self._encoded[:limit].decode(errors="ignore")
         # What separates two entries need not fit.
-        reach = re.compile(r"(?:\n§\n|\n)*").match(self.text, len(room))
+        reach = re.compile(r"\n*\n§\n|\n*").match(self.text, len(room))
         if index := bisect_right(self._starts, reach.end() if reach else len(room)):
             return self.text[: self._starts[index - 1]].removesuffix("§\n").rstrip()
         for pattern in _LESSER_BREAKS:

@@ -1,0 +1,1 @@
+"""Fuzzes the parsers with atheris: `python -m benchmarks.fuzz --help`."""

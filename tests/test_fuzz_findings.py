@@ -1,0 +1,133 @@
+"""What fuzzing (benchmarks/fuzz) and inputs at the limits found."""
+
+import json
+import time
+import tracemalloc
+
+import pytest
+
+from hindlog.errors import StorageError
+from hindlog.memory.audit.wording import tokens_of
+from hindlog.memory.documents import MAX_LINES, parse
+from hindlog.memory.entries import LIVE, MemoryFile, limiting_tags
+from hindlog.memory.snapshot.cutting import Body
+from hindlog.text.tokens import index_tokens, spaced
+from tests.helpers import dsh_root, dump, dump_of, found, frame, write_log
+
+HEADER = {"type": "session", "version": 4, "id": "s", "createdAt": 1}
+
+
+def said(seq, text):
+    return {"type": "user/message", "seq": seq, "surfaceOp": "append", "data": {"content": text}}
+
+
+def chunk(seq, text):
+    return {"type": "assistant/chunk", "seq": seq, "data": {"chunk": {"type": "text-delta", "text": text}}}
+
+
+def lines_of(*records):
+    return [json.dumps(record).encode() + b"\n" for record in records]
+
+
+def ingest_line_by_line(archive, *records):
+    """Returns the last problems, having checked the archive against one that read the log whole."""
+    path = write_log(dsh_root(), b"")
+    for line in lines_of(*records):
+        with path.open("ab") as file:
+            file.write(line)
+        problems = archive.ingest(path).problems
+    assert dump(archive) == dump_of(path)
+    return [problem.message for problem in problems]
+
+
+@pytest.mark.parametrize("wrong", [5, 1_000_000, 2**31 - 2, 1.0, True])
+def test_a_wrong_dsh_seq_costs_only_its_line(archive, wrong):
+    ingest_line_by_line(archive, HEADER, said(0, "wombat"), said(wrong, "bilby"), said(2, "numbat"))
+    assert found(archive, "wombat") == found(archive, "numbat") == ["current"]
+    assert found(archive, "bilby") == []
+
+
+def test_a_true_gap_is_believed_once_the_next_line_confirms_it(archive):
+    problems = ingest_line_by_line(archive, HEADER, said(0, "wombat"), said(50, "bilby"), said(51, "numbat"))
+    assert problems == ["events 1 to 49 are missing, so some labels are unknown"]
+    assert found(archive, "wombat") == ["unknown"]
+    assert found(archive, "bilby") == found(archive, "numbat") == ["current"]
+
+
+def test_a_leap_in_the_last_line_is_reported(archive):
+    problems = ingest_line_by_line(archive, HEADER, said(0, "wombat"), said(50, "bilby"))
+    assert problems == ["event 50 follows missing events, and waits for the next line"]
+
+
+def test_a_resumed_stream_leaves_out_the_lines_that_were_skipped(archive):
+    chunks = [chunk(0, "w"), chunk(0, "w"), chunk(3, "?"), chunk(2, "om"), chunk(3, "ba"), chunk(4, "t")]
+    ingest_line_by_line(archive, HEADER, *chunks)
+    assert dump(archive)["texts"] == ["wombat"]
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"type": "session/title-llm-request", "seq": 0, "data": {"system": "x", "messages": [], "route": 1}},
+        {"type": "assistant/chunk", "seq": 0},
+    ],
+)
+def test_a_bad_line_leaves_its_seq_free(archive, bad):
+    ingest_line_by_line(archive, HEADER, bad, said(0, "wombat"), chunk(1, "bilby"))
+    assert found(archive, "wombat") == ["current"]
+
+
+@pytest.mark.parametrize("line", [b"\n", b"{}\n"])
+def test_endless_useless_lines_stop_the_reading(archive, line):
+    data = frame(b"".join(lines_of(HEADER, said(0, "wombat")))) + frame(line * 10_000_000) * 1000
+    problems = archive.ingest(write_log(dsh_root(), data, "session.v4.jsonl.zstd")).problems
+    assert "reading stopped at line 100003" in problems[-1].message
+    assert found(archive, "wombat") == ["current"]
+
+
+def test_long_mixed_text_is_spaced_in_slices():
+    unit = "数据 é "
+    text, expected = unit * 150_000, spaced(unit) * 150_000
+    tracemalloc.start()
+    try:
+        assert spaced(text) == expected
+        assert tracemalloc.get_traced_memory()[1] < 20 << 20
+    finally:
+        tracemalloc.stop()
+
+
+def test_only_so_many_identifiers_of_one_text_are_split():
+    tokens = index_tokens(" ".join(f"getItem{number}" for number in range(100_001))).split()
+    assert b"Item99999" in tokens and b"getItem100000" in tokens and b"Item100000" not in tokens
+
+
+@pytest.mark.parametrize(
+    ("function", "unit"),
+    [(index_tokens, "\u0301\u0316"), (tokens_of, "\u0301\u0316"), (limiting_tags, "[branch:")],
+)
+def test_repetition_takes_no_quadratic_time(function, unit):
+    started = time.process_time()
+    function(unit * 100_000)
+    assert time.process_time() - started < 3
+
+
+@pytest.mark.parametrize(("depth", "items"), [(1000, 1), (200, 50_000)])
+def test_a_deeply_nested_tavern_state_is_kept_as_written(archive, tmp_path, depth, items):
+    state = "[" * depth + ",".join(["1"] * items) + "]" * depth
+    folder = tmp_path / "workspace/keeper/one"
+    write_log(folder.parents[1], b'{"playthroughs": []}', "catalog.json")
+    write_log(folder, b"{}", "timeline.json")
+    write_log(folder / "archive/floors", b'{"mes": "wombat"}', "0000.json")
+    write_log(folder / "archive/state", state.encode(), "current.json")
+    archive.ingest(folder.parents[1])
+    assert dump(archive)["texts"] == [state, "wombat"]
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r", b"\r\n"])
+def test_a_memory_file_of_too_many_lines_is_refused(tmp_path, line_end):
+    with pytest.raises(StorageError, match="more than 200,000 lines"):
+        parse(MemoryFile("claude", "memory", LIVE, tmp_path), (b"- a" + line_end) * (MAX_LINES + 1))
+
+
+def test_a_cut_note_stays_within_its_limit_before_empty_entries():
+    assert Body("first" + "\n§\n" * 50 + "last").within(5, keep_end=False) == "first"
