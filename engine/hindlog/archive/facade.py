@@ -230,7 +230,7 @@ class Archive:
             )
             if dry_run:
                 return forgetting.plan(self._db, selection)
-            return forgetting.forget(self._db, load_settings(self.home), selection)
+            return forgetting.forget(self._db, self.home, selection)
 
     def reindex(self) -> int:
         """Build the index anew from the stored texts, and return their number."""

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from hindlog.archive.copies import delete_session
@@ -12,9 +13,10 @@ from hindlog.archive.keys import session_range, within_session
 from hindlog.archive.policy import FOR_EVER, Policy, load_policy
 from hindlog.archive.references import short_name
 from hindlog.archive.text_store import delete_unused, set_meta
-from hindlog.config import Settings
+from hindlog.config import load_settings
 from hindlog.database import transaction
 from hindlog.errors import InputError
+from hindlog.sources.assembly import record_path
 from hindlog.text.calls import readable_call
 from hindlog.text.placeholders import reveal
 from hindlog.text.scrubbing import FORGOTTEN, Erasure
@@ -54,7 +56,8 @@ def plan(db: sqlite3.Connection, selection: Selection) -> Forgetting:
     return _plan_cuts(db, _cuts(db, selection))
 
 
-def forget(db: sqlite3.Connection, settings: Settings, selection: Selection) -> Forgetting:
+def forget(db: sqlite3.Connection, home: Path, selection: Selection) -> Forgetting:
+    settings = load_settings(home)
     with transaction(db):
         policy = load_policy(db, settings)
         if selection.text is not None:
@@ -71,6 +74,9 @@ def forget(db: sqlite3.Connection, settings: Settings, selection: Selection) -> 
         delete_unused(db, [id_ for (id_,) in db.execute("SELECT id FROM texts")])
         drop_unused_secrets(db)
         set_meta(db, "residue", "pages")
+    for each in planned.sessions:
+        if each.whole:
+            record_path(home, each.session).unlink(missing_ok=True)
     return planned._replace(erased=True, residue=not clear_residue(db))
 
 

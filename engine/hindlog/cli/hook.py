@@ -93,9 +93,7 @@ def settings(home: str | None, instruction: TextIO | None) -> None:
 @agent_option
 @home_option
 def call(agent: str, home: str | None) -> None:
-    """Run one tool. Reads name, arguments, session_id and cwd, and prints text and is_error.
-
-    It loads before it reads, so a caller can start it ahead of need.
+    """Run tools. For each line with name, arguments, session_id and cwd, prints one with text and is_error.
 
     \b
     Example:
@@ -105,15 +103,19 @@ def call(agent: str, home: str | None) -> None:
     from hindlog.archive.recall import Caller
     from hindlog.integrations.tools.calling import call_tool
 
-    if given := read_request():
+    for given in filter(None, map(_parsed, sys.stdin.buffer)):
         cwd = _text(given, "cwd")
         caller = Caller(agent, _text(given, "session_id"), absolute(cwd) if cwd else None)
         print_json(call_tool(hindlog_home(home), caller, _text(given, "name") or "", given.get("arguments")))
 
 
 def read_request() -> dict[str, Any]:
+    return {} if sys.stdin.isatty() else _parsed(sys.stdin.buffer.read())
+
+
+def _parsed(request: bytes) -> dict[str, Any]:
     try:
-        given = {} if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read())
+        given = json.loads(request)
     except (ValueError, RecursionError):
         return {}
     return given if isinstance(given, dict) else {}

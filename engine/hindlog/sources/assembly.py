@@ -31,11 +31,14 @@ class Claim(NamedTuple):
 Assembly = tuple[Claim, ...]
 
 
+def record_path(home: Path, session: str) -> Path:
+    return home / "assembly" / (re.sub(r"[^A-Za-z0-9._-]", "_", session)[:120] + ".jsonl")
+
+
 def assemblies(home: Path, session: str) -> Iterator[Assembly]:
     """Each distinct record of a session, the newest of each file first, with its sections by offset."""
-    name = re.sub(r"[^A-Za-z0-9._-]", "_", session)[:120] + ".jsonl"
     for folder in (home, *(agent_home("dsh") / plugin for plugin in _PLUGIN_FOLDERS)):
-        path = folder / "assembly" / name
+        path = record_path(folder, session)
         try:
             if path.is_file():
                 status = path.stat()

@@ -25,7 +25,7 @@ export async function apply(ctx, config) {
     return Boolean(agent) && (preset ? chosen === preset : !chosen?.startsWith('hindlog-'))
   }
 
-  // One process waits with its imports done, which is most of the cost of a call.
+  // One process stays, with its imports done, which are most of the cost of a call.
   let spare
   const launchCall = () => hook('call', '--agent', 'dsh', '--home', home)
   const keepSpare = () => (spare = spare?.isAlive() ? spare : launchCall())
@@ -33,12 +33,16 @@ export async function apply(ctx, config) {
 
   async function callTool(name, args, { agent, signal }) {
     const worker = keepSpare()
-    spare = undefined
+    spare = undefined // A call that comes meanwhile gets a process of its own.
     const answer = await worker
-      .ask({ name, arguments: args, ...identify(agent?.session) }, toolTimeoutMs, signal)
+      .ask({ name, arguments: args, ...identify(agent?.session) }, toolTimeoutMs, signal, true)
       .then(JSON.parse)
-      .catch(error => ({ text: `Hindlog did not answer (${error.message}). ${TOOL_FAILED}`, is_error: true }))
-    keepSpare()
+      .catch(error => {
+        worker.stop()
+        return { text: `Hindlog did not answer (${error.message}). ${TOOL_FAILED}`, is_error: true }
+      })
+    if (spare) worker.stop()
+    else spare = worker
     if (answer.is_error) throw new Error(answer.text)
     return answer.text
   }
@@ -139,19 +143,26 @@ function launch({ command: [program, ...words], dshHome }, hookWords) {
     stdio: ['pipe', 'pipe', 'ignore'],
     windowsHide: true,
   })
-  let output = '', alive = true
+  let output = '', alive = true, onLine
   const ended = new Promise((resolve, reject) => {
     child.on('error', reject)
     child.on('close', code => (code === 0 ? resolve(output) : reject(new Error(`exit status ${code}`))))
   })
   ended.catch(() => {}).finally(() => (alive = false))
-  child.stdout?.setEncoding('utf8').on('data', text => (output += text))
+  child.stdout?.setEncoding('utf8').on('data', text => {
+    output += text
+    if (output.endsWith('\n')) onLine?.(output)
+  })
   child.stdin?.on('error', () => {})
   for (const handle of [child, child.stdin, child.stdout]) handle?.unref?.()
   return {
     isAlive: () => alive,
-    stop: () => child.stdin?.end(),
-    ask: (request, limitMs, signal) => new Promise((resolve, reject) => {
+    stop: () => {
+      alive = false
+      child.stdin?.end()
+    },
+    // With `stays`, the answer is one line and the process can be asked again.
+    ask: (request, limitMs, signal, stays) => new Promise((resolve, reject) => {
       const giveUp = reason => {
         if (child.pid) child.kill()
         reject(new Error(reason))
@@ -159,11 +170,13 @@ function launch({ command: [program, ...words], dshHome }, hookWords) {
       const timer = setTimeout(giveUp, limitMs, `no answer in ${limitMs} ms`)
       const cancel = () => giveUp('cancelled')
       signal?.addEventListener('abort', cancel)
-      ended.then(resolve, reject).finally(() => {
+      output = ''
+      const line = new Promise(done => (onLine = stays ? done : undefined))
+      Promise.race([ended, line]).then(resolve, reject).finally(() => {
         clearTimeout(timer)
         signal?.removeEventListener('abort', cancel)
       })
-      child.stdin?.end(JSON.stringify(request))
+      child.stdin?.[stays ? 'write' : 'end'](`${JSON.stringify(request)}\n`)
     }),
   }
 }

@@ -24,7 +24,7 @@ _AGENTS = {
 class Setup:
     def __init__(self, home: Path, options: Options) -> None:
         self._home, self._options, self._agent = home, options, _AGENTS[options.agent]
-        self._installation = Installation(home, "-".join(filter(None, options)))
+        self._installation = Installation(home, _receipt_name(options))
 
     def plan(self, remove: bool = False) -> Plan:
         plan = self._installation.plan(self._agent.wiring(self._home, self._options), remove)
@@ -32,6 +32,11 @@ class Setup:
 
     def apply(self, plan: Plan) -> Path | None:
         return self._installation.apply(plan, self._options._asdict())
+
+
+def _receipt_name(options: Options) -> str:
+    chosen = (f"-{flag}-{value}" for flag, value in options._asdict().items() if value and flag != "agent")
+    return options.agent + "".join(chosen)
 
 
 def wiring_checks(home: Path) -> Iterator[Check]:
