@@ -3,10 +3,12 @@
 import os
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 from typing import NamedTuple
 
 from hindlog.archive.backlog import sweep
 from hindlog.archive.mirror import Mirror, Problem
+from hindlog.database import connect
 from hindlog.sources.names import NOTES_ROOT, REMOVED_FOLDER
 
 
@@ -56,7 +58,7 @@ def examine(db: sqlite3.Connection, mirror: Mirror, thorough: bool) -> Health:
 def _index_faults(db: sqlite3.Connection) -> list[str]:
     """FTS5's own check counts as a write, and would hold up an ingest. Reading every entry does not."""
     path = db.execute("PRAGMA database_list").fetchone()[2]
-    with closing(sqlite3.connect(path)) as reader:
+    with closing(connect(Path(path))) as reader:
         reader.execute("CREATE VIRTUAL TABLE temp.words USING fts5vocab (main, texts_fts, row)")
         return _faults(
             reader,

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable
+from contextlib import nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -252,8 +253,8 @@ class Steward:
 
         if not any((session, project, before, text and text.strip())):
             raise InputError("Name a text, a session, a project or a time.")
-        with self.queue.exclusive():
-            with self.ledger.transaction() as db:
+        with nullcontext() if dry_run else self.queue.exclusive():
+            with self.ledger.transaction(writes=not dry_run) as db:
                 if text:
                     count = history.erase_text(self.ledger, db, text.strip(), dry_run)
                 else:

@@ -28,9 +28,7 @@ def _take(lock: Path) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
-            with lock.open("x") as file:
-                json.dump({"pid": os.getpid(), "at": int(time.time() * 1000)}, file)
-            return
+            return _create(lock)
         except FileExistsError:
             _clear_if_stale(lock)
         except OSError as error:
@@ -38,6 +36,16 @@ def _take(lock: Path) -> None:
         if time.monotonic() > deadline:
             raise BusyError(f"Another program has held {lock} for {PATIENCE_SECONDS:g} seconds. Try again.")
         time.sleep(_RETRY_SECONDS)
+
+
+def _create(lock: Path) -> None:
+    file = lock.open("x")
+    try:
+        with file:
+            json.dump({"pid": os.getpid(), "at": int(time.time() * 1000)}, file)
+    except OSError:
+        lock.unlink(missing_ok=True)  # One that names nobody would hold up evolve until it is stale.
+        raise
 
 
 def _clear_if_stale(lock: Path) -> None:

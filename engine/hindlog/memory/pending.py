@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hindlog.config import load_settings
+from hindlog.database import connect
 
 DAY = 86_400_000
 
@@ -40,8 +41,7 @@ def describe_pending(pending: list[Pending]) -> str:
 
 def peek_pending(home: Path) -> list[Pending]:
     """For callers that must neither create steward.db nor fail because of it."""
-    address = f"{(home / 'steward.db').as_uri()}?mode=ro"
-    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True, timeout=0.1)) as db:
+    with suppress(sqlite3.Error), closing(connect(home / "steward.db", "ro", timeout=0.1)) as db:
         return pending_proposals(db)
     return []
 

@@ -1,11 +1,13 @@
 """What each round of tidying cost: the audits read and the proposals written, in estimated tokens."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from hindlog.config import RoundSettings
+from hindlog.errors import StorageError
 from hindlog.memory.ledger import Ledger, now
 from hindlog.text.token_estimate import estimate_tokens
 
@@ -47,7 +49,8 @@ class Rounds:
 
     def note_audit(self, text: str) -> None:
         """Count all that the reader was given. A read-only steward counts nothing."""
-        self._note(audit_calls=1, audit_tokens=estimate_tokens(text))
+        with suppress(StorageError):  # On a full or read-only disk, the audit matters more than its cost.
+            self._note(audit_calls=1, audit_tokens=estimate_tokens(text))
 
     def note_proposals(self, text: str, proposals: int, operations: int) -> None:
         self._note(
