@@ -131,3 +131,10 @@ def test_a_memory_file_of_too_many_lines_is_refused(tmp_path, line_end):
 
 def test_a_cut_note_stays_within_its_limit_before_empty_entries():
     assert Body("first" + "\n§\n" * 50 + "last").within(5, keep_end=False) == "first"
+
+
+@pytest.mark.parametrize("nothing", ["\u0301", "\u200d", "\ufe0f"])
+def test_a_query_may_hold_what_folds_to_nothing(archive, nothing):
+    ingest_line_by_line(archive, HEADER, said(0, "wombat"))
+    assert found(archive, f'wombat "{nothing}"') == ["current"]
+    assert found(archive, nothing) == found(archive, f'"{nothing}"') == []

@@ -67,7 +67,7 @@ def _parse_words(text: str) -> Query:
     for index, (quoted, bare) in enumerate(pieces):
         if bare == "OR" and groups and not joins and index + 1 < len(pieces):
             joins = True
-        elif terms := [_quoted_term(quoted)] if quoted else _bare_terms(bare):
+        elif terms := _quoted_terms(quoted) if quoted else _bare_terms(bare):
             if joins:
                 groups[-1].append(_as_one(terms))
             elif index + 1 < len(pieces) and pieces[index + 1][1] == "OR":
@@ -78,7 +78,7 @@ def _parse_words(text: str) -> Query:
     groups = [group for group in groups if not _is_filler(group)] or groups
     groups = list({repr(group): group[:_MOST_TERMS] for group in groups}.values())[:_MOST_TERMS]
     if not groups and text.strip():
-        groups = [[Term("", [], fold(text.strip()), is_quoted=True)]]
+        groups = [[Term("", [], fold(text.strip()) or text.strip(), is_quoted=True)]]
     words = list(dict.fromkeys(word for group in groups for term in group for word in term.words))
     words = [word for word in words if word.is_prefix or word.text not in ENGLISH_STOPWORDS] or words
     return Query(text, groups, words[:_MOST_WORDS])
@@ -126,9 +126,10 @@ def _as_one(terms: list[Term]) -> Term:
     return Term(f"({match_all([[term] for term in terms])})", [word for term in terms for word in term.words])
 
 
-def _quoted_term(text: str) -> Term:
-    tokens = tokens_in(text)
-    return Term(_phrase(tokens), _words(tokens), fold(text.strip()), is_quoted=True)
+def _quoted_terms(text: str) -> list[Term]:
+    """None if the text folds to nothing, as a lone accent does."""
+    tokens, literal = tokens_in(text), fold(text.strip())
+    return [Term(_phrase(tokens), _words(tokens), literal, is_quoted=True)] if literal else []
 
 
 def _bare_terms(word: str) -> list[Term]:
