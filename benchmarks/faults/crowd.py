@@ -1,7 +1,6 @@
 """Two ingests, a watcher, a server, searches, reindexing and backups at once, while the logs change."""
 
 import json
-import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -70,7 +69,7 @@ def crowd(stage: Stage, seconds: float, megabytes: float):
     finally:
         for process in (watcher, server):
             if process.poll() is None:
-                process.send_signal(signal.SIGINT)
+                process.kill()  # Not SIGINT, which the jobs that a shell puts in the background ignore.
             else:
                 stage.faults.append(f"`{process.args[1]}` ended by itself")
         for process in (watcher, server):
