@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from hindlog import Archive
 from hindlog.demo.claude_log import ClaudeLog
-from hindlog.sources import claude_files
+from hindlog.sources.claude import files
 from hindlog.sources.formats import read_log
 from tests.conftest import SHARED
 from tests.helpers import dump, dump_of, found, run, write_log
@@ -154,7 +154,7 @@ def test_spilled_output(archive, projects, tmp_path, monkeypatch, case):
     elif case != "elsewhere":
         write_log(folder, b"numbat", "b1.txt")
     if case == "large":
-        monkeypatch.setattr(claude_files, "MAX_SIDE_FILE_BYTES", 3)
+        monkeypatch.setattr(files, "MAX_SIDE_FILE_BYTES", 3)
     assert len(archive.ingest().problems) == (case == "large")
     assert found(archive, "wombat") == ["current"]
     assert found(archive, "numbat") == (["log-only"] if case in ("main", "subagent") else [])

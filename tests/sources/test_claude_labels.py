@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hindlog.demo.claude_log import ClaudeLog
-from hindlog.sources.claude import ClaudeReader
+from hindlog.sources.claude.reader import ClaudeReader
 from tests.conftest import SHARED
 
 SAMPLES = SHARED / "samples" / "claude"

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator
 
-from hindlog.sources.claude import ClaudeReader
-from hindlog.sources.codex import CodexReader
-from hindlog.sources.codex_names import read_thread_names
-from hindlog.sources.dsh import DshReader
+from hindlog.sources.claude.reader import ClaudeReader
+from hindlog.sources.codex.names import read_thread_names
+from hindlog.sources.codex.reader import CodexReader
+from hindlog.sources.dsh.reader import DshReader
 from hindlog.sources.frames import BadFrame
 from hindlog.sources.line_log import LineLog, Reader
 from hindlog.sources.names import NOTE, THREAD_NAMES, split_zip_path
@@ -21,7 +21,7 @@ def read_log(path: str, cursor: bytes | None) -> Iterator[Reading]:
     if path.startswith(NOTE):
         yield read_markdown_note(path.removeprefix(NOTE))
     elif os.path.isdir(path):
-        from hindlog.sources.tavern import Playthrough
+        from hindlog.sources.tavern.reader import Playthrough
 
         yield from Playthrough(path).read()
     elif os.path.basename(path) == THREAD_NAMES:
@@ -43,6 +43,6 @@ def read_namings(path: str) -> list[Naming]:
     """What a log that set `names_others` says about sessions that are kept in other logs."""
     if not os.path.isdir(path):
         return read_thread_names(path)
-    from hindlog.sources.tavern import Playthrough
+    from hindlog.sources.tavern.reader import Playthrough
 
     return Playthrough(path).namings()

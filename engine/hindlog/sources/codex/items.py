@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-from hindlog.sources.codex_state import INJECTED, OTHER, PROMPT, SUMMARY, SYSTEM, Mark, Rollout
+from hindlog.sources.codex.state import INJECTED, OTHER, PROMPT, SUMMARY, SYSTEM, Mark, Rollout
 from hindlog.sources.reader import Record, optional_string, string
 from hindlog.sources.records import Part
 

@@ -9,7 +9,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import Any
 
-from hindlog.sources.claude_graph import NONE, RECORD, Graph
+from hindlog.sources.claude.graph import NONE, RECORD, Graph
 from hindlog.sources.reader import LineReader, Record, State, optional_string
 from hindlog.sources.records import CURRENT, SHADOWED, Label
 

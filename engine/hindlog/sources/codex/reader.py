@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import ClassVar
 
-from hindlog.sources import codex_context, codex_requests, codex_surplus
-from hindlog.sources.codex_bases import Base, base_chain, base_records, generation, id_order, is_header
-from hindlog.sources.codex_items import Item, read_item
-from hindlog.sources.codex_names import INHERITED_PROMPT_RANK, PROMPT_RANK, RENAME_RANK
-from hindlog.sources.codex_state import OTHER, PROMPT, SYSTEM, Rollout
+from hindlog.sources.codex import context, requests, surplus
+from hindlog.sources.codex.bases import Base, base_chain, base_records, generation, id_order, is_header
+from hindlog.sources.codex.items import Item, read_item
+from hindlog.sources.codex.names import INHERITED_PROMPT_RANK, PROMPT_RANK, RENAME_RANK
+from hindlog.sources.codex.state import OTHER, PROMPT, SYSTEM, Rollout
 from hindlog.sources.line_log import WRONG_SHAPE
 from hindlog.sources.reader import Record, count, iso_time, optional_string, string
 from hindlog.sources.records import GAP, Part, SessionInfo
@@ -69,7 +69,7 @@ class CodexReader(Rollout):
         instructions = header.get("base_instructions")
         text = instructions.get("text") if isinstance(instructions, dict) else instructions
         if text := optional_string(text):
-            codex_context.set_system_prompt(self, text, time)
+            context.set_system_prompt(self, text, time)
 
     def _relate(self, header: Record) -> None:
         source = header.get("source")
@@ -89,14 +89,14 @@ class CodexReader(Rollout):
             if ordinal >= base.end_ordinal and at_cut is None:
                 if base.header["id"] != self.session.id:
                     break
-                at_cut = codex_context.entries(self), state.total_tokens, state.model
+                at_cut = context.entries(self), state.total_tokens, state.model
             with suppress(*WRONG_SHAPE):
                 self.feed(record)
             yield size
-        codex_requests.forget_request(self)
+        requests.forget_request(self)
         if at_cut:
             entries, state.total_tokens, state.model = at_cut
-            codex_context.become(self, entries, self.next_seq(), "rewound")
+            context.become(self, entries, self.next_seq(), "rewound")
         elif ordinal + 1 < base.end_ordinal:
             self.context.doubt(self.context.seqs)
             self._history_is_missing("is in a rollout that ends too early")
@@ -104,7 +104,7 @@ class CodexReader(Rollout):
     def _history_is_missing(self, fault: str) -> None:
         self.report(f"the history before this log {fault}")
         item = Item(GAP, None, None, [Part("injected", _MISSING_HISTORY)], (OTHER, 0, 0, 0))
-        self.context.doubt([codex_context.store(self, item, self.session.created)])
+        self.context.doubt([context.store(self, item, self.session.created)])
         self.state.history_missing = True
 
     def _own_lines_begin(self) -> None:
@@ -114,7 +114,7 @@ class CodexReader(Rollout):
         state.title_rank = min(state.title_rank, INHERITED_PROMPT_RANK)
 
     def _append(self, item: Item, time: int) -> None:
-        seq = codex_context.store(self, item, time)
+        seq = context.store(self, item, time)
         self.context.append(seq, seq)
         self.state.marks.append(item.mark)
 
@@ -126,13 +126,13 @@ class CodexReader(Rollout):
             return
         if item.role == "assistant":
             if not state.responding:
-                codex_requests.begin_response(self, self.session.length if item.parts else self.next_seq())
+                requests.begin_response(self, self.session.length if item.parts else self.next_seq())
             if item.parts and item.parts[0].tool == "write_stdin":
-                codex_surplus.note_poll(self, item.parts[0])
+                surplus.note_poll(self, item.parts[0])
         elif item.role:
             state.responding = False
             if item.role == "tool":
-                codex_surplus.match_result(self, item.parts)
+                surplus.match_result(self, item.parts)
             elif item.mark[0] == PROMPT:
                 self._name_after(item)
         if item.parts:
@@ -143,12 +143,12 @@ class CodexReader(Rollout):
 
     def _draft_summary(self, item: Item, time: int) -> None:
         """The record of the compaction repeats it, unless the compaction fails."""
-        codex_requests.mark_compaction(self)
+        requests.mark_compaction(self)
         if item.type == "message":
             item = item._replace(parts=[part._replace(kind="summary") for part in item.parts])
-            self.state.summary_drafts.append(codex_context.store(self, item, time))
+            self.state.summary_drafts.append(context.store(self, item, time))
         elif item.parts:
-            codex_context.store(self, item, time)
+            context.store(self, item, time)
 
     def _name_after(self, item: Item) -> None:
         state = self.state
@@ -160,18 +160,18 @@ class CodexReader(Rollout):
                 state.title_rank = rank
 
     def _compacted(self, record: Record, payload: Record) -> None:
-        for item in codex_context.compact(self, payload, iso_time(record.get("timestamp"))):
+        for item in context.compact(self, payload, iso_time(record.get("timestamp"))):
             if item.mark[0] == PROMPT:
                 self._name_after(item)
 
     def _compaction_ended(self, record: Record, payload: Record) -> None:
         if not self.state.compacted_in_turn:
             self.report("the record of a compaction is missing, so some labels are unknown")
-            self.context.doubt(seq for seq, mark in codex_context.entries(self) if mark[0] != SYSTEM)
+            self.context.doubt(seq for seq, mark in context.entries(self) if mark[0] != SYSTEM)
 
     def _turn_started(self, record: Record, payload: Record) -> None:
         state = self.state
-        codex_requests.forget_request(self)
+        requests.forget_request(self)
         state.compacted_in_turn, state.summary_drafts, state.unmatched_output = False, [], {}
         if state.seeking_own_lines:
             # Copied lines get new timestamps, but their turn ids still tell when they were made.
@@ -191,7 +191,7 @@ class CodexReader(Rollout):
     def _completed(self, record: Record, payload: Record) -> None:
         item = payload["item"]
         if item["type"] in ("CommandExecution", "McpToolCall"):
-            codex_surplus.read_tool_event(self, record, item)
+            surplus.read_tool_event(self, record, item)
         elif item["type"] == "ContextCompaction":
             self._compaction_ended(record, item)
 
@@ -205,11 +205,11 @@ class CodexReader(Rollout):
         "inter_agent_communication": _agent_message,
         "compacted": _compacted,
         "turn_context": _turn_context,
-        "token_usage_record": lambda self, _, payload: codex_requests.read_usage_record(self, payload),
-        "token_count": lambda self, _, payload: codex_requests.read_token_count(self, payload),
-        "thread_rolled_back": lambda self, _, payload: codex_context.roll_back(self, payload),
-        "exec_command_end": codex_surplus.read_tool_event,
-        "mcp_tool_call_end": codex_surplus.read_tool_event,
+        "token_usage_record": lambda self, _, payload: requests.read_usage_record(self, payload),
+        "token_count": lambda self, _, payload: requests.read_token_count(self, payload),
+        "thread_rolled_back": lambda self, _, payload: context.roll_back(self, payload),
+        "exec_command_end": surplus.read_tool_event,
+        "mcp_tool_call_end": surplus.read_tool_event,
         "item_completed": _completed,
         "context_compacted": _compaction_ended,
         "task_started": _turn_started,

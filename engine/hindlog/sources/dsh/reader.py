@@ -1,15 +1,14 @@
 """Reads DeepSeek Harness session logs, formats v0 to v4."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-import orjson
-
-from hindlog.sources.dsh_content import Stream, block_texts, message_parts
+from hindlog.sources.dsh.content import block_texts, message_parts
+from hindlog.sources.dsh.requests import Requests
+from hindlog.sources.dsh.streams import CHUNK_TYPES, Streams, seq_of
 from hindlog.sources.line_log import WRONG_SHAPE
 from hindlog.sources.lines import Position
-from hindlog.sources.reader import LineReader, Record, State, count, optional_string, string
+from hindlog.sources.reader import Record, count, optional_string, string
 from hindlog.sources.records import MAX_SEQ, Part, Request, SessionInfo
 
 NEWEST_VERSION = 4
@@ -22,36 +21,11 @@ _ROLES = {
     "system/message": "system",
     "developer/message": "developer",
 }
-_CHUNK_TYPES = ("assistant/chunk", "text-chunks", "reasoning-chunks", "tool-call-chunks")
-_CLOSING_INSTRUCTION = "DSH does not log the closing instruction of a compaction request."
-_FAILED_COMPACTION = "This compaction failed, and DSH does not log what a failed compaction sent."
 
 
-@dataclass(slots=True)
-class DshState(State):
-    header: int | None = None
-    model: str | None = None
-    system_in_context: bool = False
-    inbox: dict[str, list[int]] = field(default_factory=dict)  # Undelivered message ids, and their events.
-    announced: list[int] = field(default_factory=list)  # What the last event said is about to be replaced.
-    announced_at: int = -1
-    unapplied_summary: int | None = None
-    stream_seq: int | None = None
-    stream_chunks: int = 0
-    stream_time: int = 0
-    stream_start: list[int] = field(default_factory=list)
-    stream_shown: bool = False
-    leap_seq: int | None = None  # Of a line far ahead of its turn, until the next shows whether that is true.
-    leap_start: list[int] = field(default_factory=list)
-
-
-class DshReader(LineReader[DshState]):
-    state_class = DshState
-    session: SessionInfo
-
+class DshReader(Streams):
     def __init__(self, path: str, saved: Record | None = None) -> None:
         super().__init__(path, saved)
-        self._stream = Stream()
         self._leap: Record = {}
 
     @classmethod
@@ -84,17 +58,8 @@ class DshReader(LineReader[DshState]):
         state = self.state
         if state.leap_seq is not None:
             records = records_from(Position(*state.leap_start))
-            self._leap = next((record for record in records if _seq_of(record) == state.leap_seq), {})
-        if state.stream_seq is not None:
-            chunks: dict[int, Record] = {}  # By seq, since a line may come twice or out of turn.
-            for record in records_from(Position(*state.stream_start)):
-                seq = _seq_of(record)
-                if state.stream_seq <= seq < self.session.length and _is_chunk(record):
-                    chunks[seq] = record
-                    if len(chunks) >= state.stream_chunks and seq == max(chunks):
-                        break
-            for _, chunk in sorted(chunks.items()):
-                self._stream.add(chunk["type"], chunk["data"])
+            self._leap = next((record for record in records if seq_of(record) == state.leap_seq), {})
+        self._resume_stream(records_from)
 
     def problems(self) -> list[str]:
         leap = self.state.leap_seq
@@ -208,65 +173,15 @@ class DshReader(LineReader[DshState]):
         )
         self.context.insert_unsure(seq, start or 0, stop or len(seqs))
 
-    def _log_only(self, seq: int, record: Record, role: str | None, parts: list[Part]) -> None:
-        if any(part.text for part in parts):
-            self.add_event(seq, record["type"], role, count(record.get("time")), None, parts)
-
     def _open_request(self, seq: int, record: Record) -> None:
         self._keep_stream()
         self.request = Request(seq, "step", model=self.state.model, header=self.state.header)
         self.add_request(self.request)
 
-    def _cut_request(self, seq: int, usage: object = None) -> None:
-        if request := self.request:
-            request.cut = request.cut or seq
-            _set_usage(request, usage)
-            self.add_request(request)
-
     def _step_end(self, seq: int, record: Record) -> None:
         self._keep_stream()
         self._cut_request(seq)
         self.request = None
-
-    def _request_header(self, seq: int, record: Record) -> None:
-        header = record["data"]["header"]
-        parts = [Part("tools", orjson.dumps(header.get("tools") or []).decode())]
-        if system := optional_string(header.get("system")):
-            parts.append(Part("system", system))
-        self.state.header, self.state.model = seq, optional_string(header.get("config", {}).get("model"))
-        self._log_only(seq, record, None, parts)
-        if (request := self.request) and request.cut is None:
-            request.header, request.model = seq, self.state.model
-            self.add_request(request)
-
-    def _title_request(self, seq: int, record: Record) -> None:
-        data = record["data"]
-        texts = [text for message in data["messages"] for text in block_texts(message["content"])]
-        parts = [Part("system", string(data.get("system", ""))), *(Part("injected", text) for text in texts)]
-        model = optional_string(data.get("route", {}).get("model"))
-        self._log_only(seq, record, "user", parts)
-        self.add_request(Request(seq, "title", seq, model, header=seq, members=[seq]))
-
-    def _announce(self, seq: int, record: Record) -> None:
-        self.state.announced = [count(hidden) for hidden in record["data"].get("shadowedSeqs", ())]
-        self.state.announced_at = seq
-
-    def _summary(self, seq: int, record: Record) -> None:
-        data, state = record["data"], self.state
-        self._announce(seq, record)
-        if texts := [text for text in block_texts(data["summary"]) if text]:
-            self._log_only(seq, record, "assistant", [Part("summary", text) for text in texts])
-            state.unapplied_summary = seq
-        system = self.context.seqs[:1] if state.system_in_context else []
-        model = optional_string(data.get("model"))
-        members = system + [member for member in state.announced if member not in system]
-        request = Request(seq, "compaction", seq, model, state.header, members, _CLOSING_INSTRUCTION)
-        _set_usage(request, data.get("usage"))
-        self.add_request(request)
-
-    def _compaction_end(self, seq: int, record: Record) -> None:
-        if record["data"].get("error"):
-            self.add_request(Request(seq, "compaction", seq, self.state.model, None, [], _FAILED_COMPACTION))
 
     def _inbox(self, seq: int, record: Record) -> None:
         messages = record["data"].get("inserted") or ()
@@ -281,45 +196,6 @@ class DshReader(LineReader[DshState]):
         for copy in inbox.pop(message_id, ()):
             if not any(copy in waiting for waiting in inbox.values()):
                 self.retract(copy)
-
-    def _chunk(self, seq: int, record: Record) -> None:
-        state, data = self.state, record["data"]
-        if state.stream_seq is None:
-            state.stream_seq, state.stream_start = seq, list(self.block_start)
-            state.stream_time = count(record.get("time", record.get("time0")))
-            state.stream_chunks = 0
-            self._cut_request(seq)
-        state.stream_chunks += 1
-        self._stream.add(record["type"], data)
-
-    def _show_stream(self) -> None:
-        """Store the text that was streamed but has reached no message, as far as it has come."""
-        state = self.state
-        if state.stream_seq is not None and (parts := self._stream.parts()):
-            if state.stream_shown:
-                self.retract(state.stream_seq)
-            self.add_event(state.stream_seq, "assistant/chunk", "assistant", state.stream_time, None, parts)
-            state.stream_shown = True
-
-    def _keep_stream(self) -> None:
-        if self.state.stream_seq is not None:
-            self._show_stream()
-            self.state.stream_shown = False
-            self._drop_stream()
-
-    def _drop_stream(self) -> None:
-        state = self.state
-        if state.stream_seq is not None:
-            if state.stream_shown:
-                self.retract(state.stream_seq)
-            state.stream_seq, state.stream_shown, self._stream = None, False, Stream()
-
-    def _attempt(self, seq: int, record: Record) -> None:
-        stream = Stream()
-        for row in record["data"].get("stream") or ():
-            stream.add(row.get("type"), row)
-        self._log_only(seq, record, "assistant", stream.parts())
-        self._cut_request(seq)
 
     def _tool_call(self, seq: int, record: Record) -> None:
         data = record["data"]
@@ -359,42 +235,26 @@ class DshReader(LineReader[DshState]):
             self.session.inherited_below = seq
 
     _HANDLERS: ClassVar[dict[str, Callable[["DshReader", int, Record], None]]] = {
-        **dict.fromkeys(_CHUNK_TYPES, _chunk),
+        **dict.fromkeys(CHUNK_TYPES, Streams._chunk),
         "step/start": _open_request,
         "llm/retry-started": _open_request,
         "step/end": _step_end,
         "turn/end": _turn_end,
-        "request/header": _request_header,
-        "assistant/attempt": _attempt,
+        "request/header": Requests._request_header,
+        "assistant/attempt": Streams._attempt,
         "agent/inbox/spliced": _inbox,
         "tool/call": _tool_call,
         "tool/ptc-dispatch": _dispatch,
         "tool/code-dispatch": _dispatch,
         "todo/write": _todos,
-        "compaction/prune": _announce,
-        "compact/prune": _announce,
-        "compaction/summary": _summary,
-        "compact/summary": _summary,
-        "compaction/end": _compaction_end,
-        "compact/end": _compaction_end,
+        "compaction/prune": Requests._announce,
+        "compact/prune": Requests._announce,
+        "compaction/summary": Requests._summary,
+        "compact/summary": Requests._summary,
+        "compaction/end": Requests._compaction_end,
+        "compact/end": Requests._compaction_end,
         "session/title": _title,
-        "session/title-llm-request": _title_request,
+        "session/title-llm-request": Requests._title_request,
         "session/end-seed": _end_seed,
         "subagent/descriptor": _descriptor,
     }
-
-
-def _is_chunk(record: Record) -> bool:
-    return record.get("type") in _CHUNK_TYPES and "data" in record
-
-
-def _seq_of(record: Record) -> int:
-    seq = record.get("seq", record.get("seq0"))
-    return seq if type(seq) is int else -1
-
-
-def _set_usage(request: Request, usage: object) -> None:
-    if isinstance(usage, dict):
-        request.cached_tokens = cached = count(usage.get("cacheReadTokens"))
-        request.input_tokens = count(usage.get("inputTokens")) + cached + count(usage.get("cacheWriteTokens"))
-        request.output_tokens = count(usage.get("outputTokens"))

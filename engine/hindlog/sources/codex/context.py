@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from hindlog.sources.codex_items import Item, read_item, system_item
-from hindlog.sources.codex_requests import forget_request, mark_compaction
-from hindlog.sources.codex_state import INJECTED, PROMPT, SUMMARY, SYSTEM, Mark, Rollout
+from hindlog.sources.codex.items import Item, read_item, system_item
+from hindlog.sources.codex.requests import forget_request, mark_compaction
+from hindlog.sources.codex.state import INJECTED, PROMPT, SUMMARY, SYSTEM, Mark, Rollout
 from hindlog.sources.reader import Record, count, optional_string
 from hindlog.sources.records import Part
 

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from hindlog.sources import claude_files
-from hindlog.sources.claude_content import Content, content_of
-from hindlog.sources.claude_graph import CALL, NONE, RECORD, RESPONSE, RESULT, Graph
-from hindlog.sources.claude_labels import RESPONSE_LINE, SENDABLE, ChainState, Labeller
+from hindlog.sources.claude import files
+from hindlog.sources.claude.content import Content, content_of
+from hindlog.sources.claude.graph import CALL, NONE, RECORD, RESPONSE, RESULT, Graph
+from hindlog.sources.claude.labels import RESPONSE_LINE, SENDABLE, ChainState, Labeller
 from hindlog.sources.reader import LineReader, Record, count, iso_time, optional_string, string
 from hindlog.sources.records import Part, Request, SessionInfo
 
@@ -72,7 +72,7 @@ class ClaudeReader(LineReader[ClaudeState]):
     def finish(self) -> None:
         self._labeller.label_waiting()
         undescribed = self.session and self.session.relation == "subagent" and not self.state.described
-        if undescribed and (description := claude_files.subagent_description(self.path)):
+        if undescribed and (description := files.subagent_description(self.path)):
             self.set_title(description, "label", 2)
             self.state.described = True
 
@@ -80,7 +80,7 @@ class ClaudeReader(LineReader[ClaudeState]):
         return {**super().save(), "graph": self._graph.save(), "responses": list(self._responses.values())}
 
     def _start(self, record: Record) -> None:
-        name, owner = claude_files.stem(self.path), optional_string(record.get("sessionId"))
+        name, owner = files.stem(self.path), optional_string(record.get("sessionId"))
         agent_id = optional_string(record.get("agentId"))
         if _SESSION_ID.fullmatch(name):  # A resumed session's first records can carry an older id.
             self.session = SessionInfo("claude", name)
@@ -187,17 +187,17 @@ class ClaudeReader(LineReader[ClaudeState]):
                 graph.name(RESULT, part.call_id, node)
                 if graph.groups[node] == NONE:
                     graph.groups[node] = graph.find(CALL, part.call_id)
-            if part.text.startswith(claude_files.SPILL_OPENING):
+            if part.text.startswith(files.SPILL_OPENING):
                 self._spill(part, time)
 
     def _spill(self, preview: Part, time: int) -> None:
         seq = self._graph.add()  # Even if the file is gone, so that later seqs do not depend on it.
         owner = self.session.incarnation or self.session.id
         try:
-            if text := claude_files.spilled_output(self.path, owner, preview.text):
+            if text := files.spilled_output(self.path, owner, preview.text):
                 self.add_event(seq, "spilled-output", "tool", time, None, [preview._replace(text=text)])
-        except claude_files.TooLarge:
-            limit = claude_files.MAX_SIDE_FILE_BYTES >> 20
+        except files.TooLarge:
+            limit = files.MAX_SIDE_FILE_BYTES >> 20
             self.report(f"the output that event {seq - 1} previews is over the limit of {limit} MB")
 
 

@@ -23,7 +23,7 @@ from hindlog.sources.records import (
     SessionInfo,
     Title,
 )
-from hindlog.sources.tavern_files import MAX_FILE_BYTES, Files, field, identify, records
+from hindlog.sources.tavern.files import MAX_FILE_BYTES, Files, field, identify, records
 
 _FLOOR_NAME = re.compile(r"(\d{1,8})\.json")
 _FLOORS_AT_ONCE = 500

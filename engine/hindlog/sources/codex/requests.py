@@ -1,6 +1,6 @@
 """Works out Codex's requests, which it does not log, from the responses and their token counts."""
 
-from hindlog.sources.codex_state import Rollout
+from hindlog.sources.codex.state import Rollout
 from hindlog.sources.reader import Record, count, optional_string
 from hindlog.sources.records import Request
 

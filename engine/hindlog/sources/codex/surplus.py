@@ -6,8 +6,8 @@ So it is stored at once, and retracted when the result turns out to be as long.
 
 import re
 
-from hindlog.sources.codex_items import texts
-from hindlog.sources.codex_state import Rollout
+from hindlog.sources.codex.items import texts
+from hindlog.sources.codex.state import Rollout
 from hindlog.sources.reader import Record, iso_time, optional_string
 from hindlog.sources.records import Part
 

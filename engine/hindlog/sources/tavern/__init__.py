@@ -1,0 +1,1 @@
+"""Tavern workspaces."""
