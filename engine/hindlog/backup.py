@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from hindlog.config import FILE_NAME
-from hindlog.database import storage_errors
+from hindlog.database import connect, storage_errors
 from hindlog.errors import InputError
 
 
@@ -24,7 +24,7 @@ def back_up(home: Path, folder: Path) -> list[str]:
             (copy / source.name).touch(mode=0o600)
             with (
                 storage_errors(source),
-                closing(sqlite3.connect(source)) as original,
+                closing(connect(source)) as original,
                 closing(sqlite3.connect(copy / source.name)) as duplicate,
             ):
                 original.backup(duplicate)

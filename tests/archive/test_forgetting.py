@@ -5,7 +5,8 @@ from datetime import datetime
 import pytest
 
 from hindlog import Archive
-from hindlog.archive import erasing, upkeep
+from hindlog.archive import erasing
+from hindlog.archive.ingesting import upkeep
 from hindlog.archive.texts import unpack
 from hindlog.errors import InputError
 from hindlog.text import secrets

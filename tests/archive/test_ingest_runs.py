@@ -13,14 +13,14 @@ from contextlib import closing
 import pytest
 
 from hindlog import Archive
-from hindlog.archive import mirror, pool
+from hindlog.archive.ingesting import mirror, pool
 from hindlog.errors import StorageError
 from tests.helpers import HINDLOG, chat, dsh_root, dump, dump_of, found, run, run_json
 
 # Commits after every small stretch, and signals itself part of the way through a log.
 INTERRUPTED = """
 import os, sys
-from hindlog.archive import ingest, writer
+from hindlog.archive.ingesting import ingest, writer
 from hindlog.cli import main
 from hindlog.sources import line_log, lines
 ingest._COMMIT_SECONDS, line_log.STRETCH_BYTES, lines._READ_BYTES = -1, 1, 4096

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from hindlog.archive.mirror import Mirror
+from hindlog.archive.ingesting.mirror import Mirror
 from hindlog.cli import main
 from hindlog.demo.claude_log import ClaudeLog
 from hindlog.paths import hindlog_home

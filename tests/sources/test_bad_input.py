@@ -6,7 +6,7 @@ from itertools import islice
 
 import pytest
 
-from hindlog.archive import ingest as ingest_module
+from hindlog.archive.ingesting import ingest as ingest_module
 from hindlog.sources import formats, frames, line_log, lines
 from tests.helpers import chat, dsh_root, dump, dump_of, found, frame, write_log
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from hindlog import web
-from hindlog.archive.canned import QUERIES
+from hindlog.archive.viewing.canned import QUERIES
 from hindlog.demo.history import write_history
 from hindlog.web.app import build_app
 from hindlog.web.wording import chinese

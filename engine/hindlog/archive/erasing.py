@@ -3,8 +3,8 @@
 import sqlite3
 from collections.abc import Iterator
 
-from hindlog.archive.encoding import Encoder
-from hindlog.archive.policy import Policy
+from hindlog.archive.ingesting.encoding import Encoder
+from hindlog.archive.ingesting.policy import Policy
 from hindlog.archive.text_store import delete_unused, set_meta, store_texts
 from hindlog.archive.texts import CALL, CLASS_MASK, HIDDEN, unpack
 from hindlog.database import BUSY_SECONDS

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
 from hindlog.archive.filters import Choice, make_filters
-from hindlog.archive.mirror import IngestReport, Mirror, Progress
+from hindlog.archive.ingesting.mirror import IngestReport, Mirror, Progress
 from hindlog.archive.references import find_event, find_session
 from hindlog.archive.text_store import rebuild_index
 from hindlog.config import load_settings
@@ -17,20 +17,20 @@ from hindlog.text.times import Moment, parse_period
 
 if TYPE_CHECKING:
     from hindlog.archive.forgetting import Forgetting
-    from hindlog.archive.growth import Growth
     from hindlog.archive.health import Health
     from hindlog.archive.lost import LostReport
-    from hindlog.archive.overview import Overview
-    from hindlog.archive.paging import Page
     from hindlog.archive.pins import Pin
-    from hindlog.archive.prompt_viewer import PromptViewer
     from hindlog.archive.reading import Transcript
     from hindlog.archive.recall import Caller, Recall
-    from hindlog.archive.relatives import Relative
     from hindlog.archive.requests import Prompt, Request
     from hindlog.archive.search.hits import SearchResult
     from hindlog.archive.sessions import Session
     from hindlog.archive.sql import Rows
+    from hindlog.archive.viewing.growth import Growth
+    from hindlog.archive.viewing.overview import Overview
+    from hindlog.archive.viewing.paging import Page
+    from hindlog.archive.viewing.prompt_viewer import PromptViewer
+    from hindlog.archive.viewing.relatives import Relative
 
 FORMAT_VERSION = 1
 
@@ -170,19 +170,19 @@ class Archive:
         summaries: bool = False,
     ) -> "Page":
         """A page of a session: the first, or the one around, before or after a seq."""
-        from hindlog.archive.paging import Pager
+        from hindlog.archive.viewing.paging import Pager
 
         with self.reading() as db:
             return Pager(db, find_session(db, session), summaries).page(at, before, after)
 
     def relatives(self, session: str) -> dict[str, list["Relative"]]:
-        from hindlog.archive.relatives import find_relatives
+        from hindlog.archive.viewing.relatives import find_relatives
 
         with self.reading() as db:
             return find_relatives(db, find_session(db, session))
 
     def growth(self, session: str) -> "Growth":
-        from hindlog.archive.growth import measure_growth
+        from hindlog.archive.viewing.growth import measure_growth
 
         with self.reading() as db:
             return measure_growth(db, find_session(db, session))
@@ -203,7 +203,7 @@ class Archive:
     @contextmanager
     def prompt_viewer(self, session: str) -> Iterator["PromptViewer"]:
         """A session's requests a page at a time, always masked."""
-        from hindlog.archive.prompt_viewer import PromptViewer
+        from hindlog.archive.viewing.prompt_viewer import PromptViewer
 
         with self.reading() as db:
             yield PromptViewer(db, self.home, session)
@@ -301,7 +301,7 @@ class Archive:
         return run_sql(self.path, query)
 
     def overview(self) -> "Overview":
-        from hindlog.archive.overview import overview
+        from hindlog.archive.viewing.overview import overview
 
         with self.reading() as db:
             return overview(db, self.mirror)

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from hindlog.archive.copies import delete_session
 from hindlog.archive.erasing import clear_residue, drop_unused_secrets, revealed_texts, scrub_again
 from hindlog.archive.filters import Filters, session_conditions
+from hindlog.archive.ingesting.copies import delete_session
+from hindlog.archive.ingesting.policy import FOR_EVER, Policy, load_policy
 from hindlog.archive.keys import session_range, within_session
-from hindlog.archive.policy import FOR_EVER, Policy, load_policy
 from hindlog.archive.references import short_name
 from hindlog.archive.text_store import delete_unused, set_meta
 from hindlog.config import load_settings

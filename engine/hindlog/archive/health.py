@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from hindlog.archive.backlog import sweep
-from hindlog.archive.mirror import Mirror, Problem
+from hindlog.archive.ingesting.backlog import sweep
+from hindlog.archive.ingesting.mirror import Mirror, Problem
 from hindlog.database import connect
 from hindlog.sources.names import NOTES_ROOT, REMOVED_FOLDER
 

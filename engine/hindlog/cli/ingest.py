@@ -3,7 +3,7 @@ from contextlib import suppress
 import click
 
 from hindlog.archive.facade import Archive
-from hindlog.archive.mirror import IngestReport
+from hindlog.archive.ingesting.mirror import IngestReport
 from hindlog.cli.opening import progress_bar
 from hindlog.cli.options import json_option
 from hindlog.cli.output import counted, note, print_json

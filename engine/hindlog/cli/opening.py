@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from hindlog.archive.facade import Archive
-from hindlog.archive.mirror import Progress
+from hindlog.archive.ingesting.mirror import Progress
 from hindlog.cli.output import note
 
 _BAR_AFTER_SECONDS = 0.3

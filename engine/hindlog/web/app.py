@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from hindlog.archive.canned import QUERIES
 from hindlog.archive.sql import HIDDEN_TABLES
+from hindlog.archive.viewing.canned import QUERIES
 from hindlog.web.database import FencedDatabase
 from hindlog.web.guard import Guard
 from hindlog.web.plugin import Site

@@ -4,7 +4,7 @@ from itertools import pairwise
 from math import ceil, log10
 from typing import NamedTuple
 
-from hindlog.archive.growth import Growth, Size
+from hindlog.archive.viewing.growth import Growth, Size
 
 _MOST_POINTS = 300
 _STEPS = 4

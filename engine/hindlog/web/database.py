@@ -7,6 +7,7 @@ from typing import Any
 from datasette.database import Database
 
 from hindlog.archive.sql import fence, refuse_hidden_tables
+from hindlog.database import connect
 
 _LISTED_TABLES = {"sessions"}
 
@@ -14,7 +15,7 @@ _LISTED_TABLES = {"sessions"}
 class FencedDatabase(Database):  # type: ignore[misc]
     def connect(self, write: bool = False) -> sqlite3.Connection:
         """Read-only even when asked to write. Datasette's own would also misread `?` or `#` in a path."""
-        connection = sqlite3.connect(f"{Path(self.path).as_uri()}?mode=ro", uri=True, check_same_thread=False)
+        connection = connect(Path(self.path), "ro", check_same_thread=False)
         fence(connection)
         self._all_file_connections.append(connection)
         return connection

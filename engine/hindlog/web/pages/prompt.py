@@ -2,9 +2,9 @@
 
 from datasette import Response
 
-from hindlog.archive.prompt_changes import tool_name, tool_text
-from hindlog.archive.prompt_viewer import PromptViewer
 from hindlog.archive.requests import Outline
+from hindlog.archive.viewing.prompt_changes import tool_name, tool_text
+from hindlog.archive.viewing.prompt_viewer import PromptViewer
 from hindlog.errors import NotFoundError
 from hindlog.web import links
 from hindlog.web.rendering import Visit, page

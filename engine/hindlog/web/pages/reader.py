@@ -2,7 +2,7 @@ from itertools import groupby
 
 from datasette import Response
 
-from hindlog.archive.paging import Entry
+from hindlog.archive.viewing.paging import Entry
 from hindlog.errors import NotFoundError
 from hindlog.web.rendering import Visit, page
 

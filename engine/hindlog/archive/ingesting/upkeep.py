@@ -28,7 +28,7 @@ def keep_up(db: sqlite3.Connection, settings: Settings) -> None:
     if not (due := upkeep_due(db, settings)):
         return
     from hindlog.archive import erasing
-    from hindlog.archive.policy import load_policy
+    from hindlog.archive.ingesting.policy import load_policy
 
     with transaction(db):
         if "index_version" in due:

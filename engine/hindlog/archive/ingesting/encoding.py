@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import orjson
 import xxhash
 
-from hindlog.archive.policy import FOR_EVER, Policy
+from hindlog.archive.ingesting.policy import FOR_EVER, Policy
 from hindlog.archive.texts import CALL, HIDDEN, KIND_CLASSES, Packer
 from hindlog.sources.discovery import LogFile
 from hindlog.sources.formats import read_log

@@ -3,8 +3,8 @@
 import json
 import sqlite3
 
-from hindlog.archive.copies import delete_session, drop_redundant_parts
-from hindlog.archive.encoding import Piece
+from hindlog.archive.ingesting.copies import delete_session, drop_redundant_parts
+from hindlog.archive.ingesting.encoding import Piece
 from hindlog.archive.keys import event_id
 from hindlog.archive.text_store import store_texts
 from hindlog.sources.records import SessionInfo

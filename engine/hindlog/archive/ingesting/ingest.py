@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-from hindlog.archive.backlog import Backlog
-from hindlog.archive.copies import delete_session, merge_staged
-from hindlog.archive.encoding import Job
-from hindlog.archive.namings import apply_namings
-from hindlog.archive.policy import load_policy
-from hindlog.archive.pool import decode
+from hindlog.archive.ingesting.backlog import Backlog
+from hindlog.archive.ingesting.copies import delete_session, merge_staged
+from hindlog.archive.ingesting.encoding import Job
+from hindlog.archive.ingesting.namings import apply_namings
+from hindlog.archive.ingesting.policy import load_policy
+from hindlog.archive.ingesting.pool import decode
+from hindlog.archive.ingesting.writer import Writer
 from hindlog.archive.text_store import delete_unused
-from hindlog.archive.writer import Writer
 from hindlog.config import Settings
 from hindlog.database import transaction
 from hindlog.sources.discovery import LogFile

@@ -8,14 +8,14 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from hindlog.archive import requests
+from hindlog.archive.ingesting.mirror import Problem
 from hindlog.archive.keys import event_id
-from hindlog.archive.mirror import Problem
-from hindlog.archive.prompt_changes import Changes, compare
-from hindlog.archive.prompt_sections import Section, map_sections
 from hindlog.archive.reading import Event, EventReader
 from hindlog.archive.references import find_session
 from hindlog.archive.requests import Outline, Request
 from hindlog.archive.texts import unpack
+from hindlog.archive.viewing.prompt_changes import Changes, compare
+from hindlog.archive.viewing.prompt_sections import Section, map_sections
 from hindlog.errors import NotFoundError, StorageError
 from hindlog.sources.assembly import assemblies
 from hindlog.text.token_estimate import estimate_tokens

@@ -9,10 +9,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from hindlog.archive import backlog
-from hindlog.archive.backlog import Backlog
+from hindlog.archive.ingesting import backlog
+from hindlog.archive.ingesting.backlog import Backlog
+from hindlog.archive.ingesting.upkeep import keep_up, upkeep_due
 from hindlog.archive.text_store import get_meta
-from hindlog.archive.upkeep import keep_up, upkeep_due
 from hindlog.config import load_settings
 from hindlog.database import file_lock, storage_errors, transaction
 from hindlog.errors import BusyError, InputError, StorageError
@@ -162,7 +162,7 @@ class Mirror:
             yield
 
     def _background_command(self) -> list[str]:
-        return [sys.executable, "-P", "-m", "hindlog.archive.background", str(self._home)]
+        return [sys.executable, "-P", "-m", "hindlog.archive.ingesting.background", str(self._home)]
 
     def watch(self, stop: "Event | None" = None) -> Iterator[IngestReport]:
         """Follow the logs as they change, yielding a report for each change that brought something."""
@@ -210,7 +210,7 @@ class Mirror:
     def _apply(self, work: Backlog, progress: Progress | None, full_sweep: bool) -> tuple[int, int]:
         counts = (0, 0)
         if work.changed or work.vanished or self._has_staged():
-            from hindlog.archive.ingest import read_backlog
+            from hindlog.archive.ingesting.ingest import read_backlog
 
             counts = read_backlog(self._db, load_settings(self._home), work, progress)
         with transaction(self._db):

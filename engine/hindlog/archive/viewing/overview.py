@@ -4,8 +4,8 @@ import sqlite3
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from hindlog.archive.ingesting.mirror import Mirror, Problem
 from hindlog.archive.keys import within_session
-from hindlog.archive.mirror import Mirror, Problem
 from hindlog.vocabulary import SURFACES
 
 WEEKS = 52

@@ -10,8 +10,8 @@ from collections.abc import Generator
 from contextlib import suppress
 from typing import IO
 
-from hindlog.archive.encoding import Encoder, Job, Piece
-from hindlog.archive.policy import Policy
+from hindlog.archive.ingesting.encoding import Encoder, Job, Piece
+from hindlog.archive.ingesting.policy import Policy
 from hindlog.errors import StorageError
 
 # Below this many unread bytes, starting a worker takes longer than it saves.
@@ -90,7 +90,7 @@ class _Inbox:
 
 def _start_worker(policy: Policy, jobs: list[Job], inbox: _Inbox) -> "subprocess.Popen[bytes]":
     # Not multiprocessing, whose `spawn` would run the caller's script again.
-    command = [sys.executable, "-P", "-m", "hindlog.archive.worker"]
+    command = [sys.executable, "-P", "-m", "hindlog.archive.ingesting.worker"]
     worker = subprocess.Popen(
         command,
         stdin=subprocess.PIPE,

@@ -4,8 +4,8 @@ import json
 import sqlite3
 from contextlib import suppress
 
-from hindlog.archive.encoding import Encoder
-from hindlog.archive.policy import Policy
+from hindlog.archive.ingesting.encoding import Encoder
+from hindlog.archive.ingesting.policy import Policy
 from hindlog.sources.formats import read_namings
 from hindlog.sources.records import Naming
 

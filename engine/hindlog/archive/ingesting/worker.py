@@ -6,8 +6,8 @@ import pickle
 import signal
 import sys
 
-from hindlog.archive.encoding import Encoder, Job, Piece
-from hindlog.archive.policy import Policy
+from hindlog.archive.ingesting.encoding import Encoder, Job, Piece
+from hindlog.archive.ingesting.policy import Policy
 
 _BATCH_BYTES = 1 << 20
 

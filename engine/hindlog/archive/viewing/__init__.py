@@ -1,0 +1,1 @@
+"""What the web pages need of the archive, a page at a time."""
