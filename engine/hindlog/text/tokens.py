@@ -131,7 +131,10 @@ def _translate_slice(text: str, table: dict[int, str]) -> str:
 
 def fold(text: str) -> str:
     """Remove the differences that a search ignores: case, accents, width and Traditional forms."""
-    return text.lower() if text.isascii() else _translate_non_ascii(text, _FOLDED).lower()
+    if text.isascii():
+        return text.lower()
+    # Only ASCII is left to lower, which bytes do many times as fast.
+    return _translate_non_ascii(text, _FOLDED).encode(errors="replace").lower().decode()
 
 
 def without_controls(text: str) -> str:

@@ -18,7 +18,8 @@ from hindlog.vocabulary import DSH_ONLY
 _CLASS_WEIGHTS = (1.0, 0.75, 0.75, 0.7)
 
 # BM25 costs thirty times as much as listing a match, so it is run on the newest so many at a time.
-_SCORED_AT_ONCE = 2500
+_SCORED_AT_ONCE = 1500
+POOL_SIZE = 40
 _LONGEST_POSTINGS = 6000
 _RARE_POSTINGS = 500
 _SELECTING_POSTINGS = 3000
@@ -68,7 +69,7 @@ class Candidates(Scope):
         self.postings: list[set[int]] = []
         self.weights = [1.0] * len(query.words)
         self._seen: set[int] = set()
-        if len(query.words) > 1:
+        if len(query.groups) > 1:  # Otherwise only partial hits need them.
             self._load_postings()
 
     def within(self, filters: Filters) -> "Candidates":
@@ -80,7 +81,7 @@ class Candidates(Scope):
     def _load_postings(self) -> None:
         """Learn which texts hold each word, and so how rare it is. Of a common word, only the newest."""
         limit = -1 if self._is_filtered else _LONGEST_POSTINGS
-        self.postings, self.weights = [], []
+        self.weights.clear()  # In place, because the ranker and narrower copies hold these lists.
         for word in self._query.words:
             ids = self.matching(word.match, limit)
             if len(ids) < _RARE_POSTINGS and (wider := with_versions(word)) != word.match:
@@ -95,6 +96,12 @@ class Candidates(Scope):
         match = " AND ".join(filter(None, [match_all(self._query.groups), also]))
         if self.unwanted:
             match = f"({match}) NOT ({self.unwanted})"
+        # Texts that all fit into one pool need no order, and BM25 would take a second pass over the index.
+        if self.allowed is None and len(few := self.matching(match, POOL_SIZE + 1)) <= POOL_SIZE:
+            unseen = [id_ for id_ in few if id_ & CLASS_MASK in self.classes and id_ not in self._seen]
+            self._seen.update(unseen)
+            yield from unseen
+            return
         lanes = {SAID: self._last_id, CLASS_MASK: self._last_id}
         while lanes:
             scored = self._newest(match, self.classes, lanes[CLASS_MASK])
@@ -117,10 +124,11 @@ class Candidates(Scope):
 
     def with_some_words(self) -> Iterator[int]:
         """The rest, by the weight of the words that each holds. Rare words select first."""
-        words = self._query.words
-        if len(words) == 1:
-            if match_all(self._query.groups) == f"({with_versions(words[0])})":
-                return
+        query = self._query
+        one_word = len(query.words) == 1 and match_all(query.groups) == f"({with_versions(query.words[0])})"
+        if one_word or all(term.is_quoted for term in query.terms):
+            return
+        if not self.postings:
             self._load_postings()
         allowed = self.allowed
         if quoted := match_all([group for group in self._query.groups if all(t.is_quoted for t in group)]):

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from hindlog.archive.filters import Filters
-from hindlog.archive.search.candidates import Candidates, stems_of
+from hindlog.archive.search.candidates import POOL_SIZE, Candidates, stems_of
 from hindlog.archive.search.hits import Hit, make_hit
 from hindlog.archive.search.places import Place, count_copies, find_places, one_per_session
 from hindlog.archive.search.ranking import Ranker
@@ -21,7 +21,6 @@ from hindlog.text.query import Query, phrase_of
 from hindlog.text.snippets import best_window, snippet, unfolded
 from hindlog.text.tokens import fold
 
-POOL_SIZE = 40
 # How many texts are opened in search of punctuation that the index does not hold, as in `C++`.
 _LITERAL_SCAN = 1500
 _LOST_BY_CALLER = 1.6
@@ -57,7 +56,6 @@ class Search:
         self._db, self._query, self._filters, self._by_session = db, query, filters, by_session
         self._matcher = Matcher(query, stems_of([word.text for word in query.words]))
         self._candidates = Candidates(db, query, filters)
-        self._ranker = Ranker(db, self._matcher, self._candidates)
         self._shown: set[int] = set()
         self._shown_texts: set[int] = set()
         self._own_session = filters.view and filters.view.own_session
@@ -144,11 +142,11 @@ class Search:
         yield from found
 
     def _rank(self, pool: Iterable[Found]) -> list[Ranked]:
-        ranked = []
+        ranked, ranker = [], Ranker(self._db, self._matcher, self._candidates)
         for found in pool:
             text = found.text
             for place in one_per_session(found.places) if self._by_session else found.places[:1]:
-                score = self._ranker.score(place, text.folded, text.occurrences)
+                score = ranker.score(place, text.folded, text.occurrences)
                 if place.session_id == self._own_session and place.surface == "shadowed":
                     score *= _LOST_BY_CALLER
                 tier = 0 if found.partial else 1 + (len(text.literals) == self._matcher.literal_count)

@@ -93,7 +93,7 @@ class Ranker:
         return closeness
 
     def _context(self, place: Place, occurrences: list[list[Span]]) -> tuple[float, float]:
-        if len(occurrences) < 2:
+        if len(self._candidates.postings) < 2:
             return 0.0, 0.0
         first, last = session_range(place.session_id)
         before = [id_ for (id_,) in self._db.execute(_AROUND.format("DESC"), (first, place.event_id - 1))]
