@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hindlog.archive.ingesting.encoding import Encoder
 from hindlog.archive.ingesting.policy import Policy
 from hindlog.archive.text_store import delete_unused, set_meta, store_texts
-from hindlog.archive.texts import CALL, CLASS_MASK, HIDDEN, unpack
+from hindlog.archive.texts import CALL, CLASS_MASK, HIDDEN, bulk_unpacker
 from hindlog.database import BUSY_SECONDS
 from hindlog.text.placeholders import OPENING, reveal
 from hindlog.text.query import phrase_of
@@ -17,6 +17,7 @@ _READER_PATIENCE_MS = 3000
 def revealed_texts(db: sqlite3.Connection) -> Iterator[tuple[int, str, str]]:
     """Every text's id, its stored form, and that with its secrets put back."""
     originals = dict(db.execute("SELECT placeholder, original FROM secrets"))
+    unpack = bulk_unpacker()
     for text_id, body in db.execute("SELECT id, body FROM texts WHERE id <= (SELECT max(id) FROM texts)"):
         stored = unpack(body)
         yield text_id, stored, reveal(stored, originals) if OPENING in stored else stored

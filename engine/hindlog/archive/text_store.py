@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from typing import Any
 
-from hindlog.archive.texts import CLASS_MASK, tokens_of, unpack
+from hindlog.archive.texts import CLASS_MASK, bulk_unpacker, tokens_of, unpack
 
 _LOOKUP_SIZE = 256
 _LOOKUP = f"SELECT hash, id FROM texts WHERE hash IN ({','.join('?' * _LOOKUP_SIZE)})"
@@ -58,8 +58,8 @@ def delete_unused(db: sqlite3.Connection, text_ids: Iterable[int]) -> None:
 
 def rebuild_index(db: sqlite3.Connection) -> int:
     _empty_index(db)
-    texts = db.execute("SELECT id, body FROM texts ORDER BY id")
-    entries = ((id_, tokens_of(unpack(body), id_ & CLASS_MASK)) for id_, body in texts)
+    texts, unpacked = db.execute("SELECT id, body FROM texts ORDER BY id"), bulk_unpacker()
+    entries = ((id_, tokens_of(unpacked(body), id_ & CLASS_MASK)) for id_, body in texts)
     return max(0, db.executemany(_INDEX, entries).rowcount)
 
 

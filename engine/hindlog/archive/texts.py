@@ -1,5 +1,7 @@
 """How a text is classed, packed and indexed. Each distinct text of a class is stored once."""
 
+from collections.abc import Callable
+
 from hindlog.compression import zstd
 from hindlog.text.calls import readable_call
 from hindlog.text.tokens import index_tokens, without_controls
@@ -34,6 +36,14 @@ class Packer:
 
 def unpack(body: str | bytes) -> str:
     return zstd.ZstdDecompressor().decompress(body).decode() if isinstance(body, bytes) else body
+
+
+def bulk_unpacker() -> Callable[[str | bytes], str]:
+    """For a pass over all texts: slower to import, but it sets up one context and not one for each."""
+    import zstandard
+
+    decompress = zstandard.ZstdDecompressor().decompress
+    return lambda body: decompress(body).decode() if isinstance(body, bytes) else body
 
 
 def readable(text: str, is_call: bool) -> str:

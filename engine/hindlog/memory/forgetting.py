@@ -13,14 +13,16 @@ from hindlog.memory.stores import claude_files, evolve_directory, evolve_files
 
 def forget_everywhere(archive: Archive, dry_run: bool = False, **chosen: Any) -> Forgetting:
     """`Archive.forget`, and the same in steward.db."""
-    planned, records = archive.forget(**chosen, dry_run=True), 0
+    records = 0
     if (archive.home / "steward.db").exists():
+        if not dry_run:
+            archive.forget(**chosen, dry_run=True)  # It refuses a bad choice before anything is erased.
         full_id = chosen.get("session") and archive.show(chosen["session"], summaries=True).session
         with Steward(archive.home, project=None) as steward:
             records = steward.forget(**chosen | {"session": full_id}, dry_run=dry_run)
     if records and not dry_run:
         archive.ingest()  # The searchable copies of removed entries go first.
-    result = planned if dry_run else archive.forget(**chosen)
+    result = archive.forget(**chosen, dry_run=dry_run)
     return result._replace(steward_records=records, memory_files=_files_holding(archive, chosen.get("text")))
 
 

@@ -13,7 +13,7 @@ from hindlog.archive.filters import Filters
 from hindlog.archive.search.candidates import Scope
 from hindlog.archive.search.hits import Hit, make_hit
 from hindlog.archive.search.places import Place, count_copies, find_places, one_per_session
-from hindlog.archive.texts import CALL, CLASS_MASK, SAID, readable, unpack
+from hindlog.archive.texts import CALL, CLASS_MASK, SAID, bulk_unpacker, readable
 from hindlog.errors import InputError
 from hindlog.text.snippets import Snippet, snippet
 from hindlog.text.tokens import fold
@@ -36,6 +36,7 @@ class Scan:
     def ranked(self) -> Iterator[Match]:
         deadline = time.monotonic() + TIME_LIMIT_SECONDS
         shown: set[int] = set()
+        unpack = bulk_unpacker()
         for text_id, body in self._texts():
             text = readable(unpack(body), text_id & CLASS_MASK == CALL)
             try:
