@@ -54,6 +54,22 @@ def test_a_true_gap_is_believed_once_the_next_line_confirms_it(archive):
     assert found(archive, "bilby") == found(archive, "numbat") == ["current"]
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "label"),
+    [
+        ("step/start", said(3, "numbat"), "unknown"),
+        ("step/start", {"type": "step/end", "seq": 3, "data": {}}, "current"),
+        ("step/end", said(3, "numbat"), "current"),
+    ],
+)
+def test_one_lost_event_puts_the_system_prompt_in_doubt_only_where_it_could_change(
+    archive, before, after, label
+):
+    system = said(0, "be brief") | {"type": "system/message"}
+    ingest_line_by_line(archive, HEADER, system, {"type": before, "seq": 1, "data": {}}, after)
+    assert [event.surface for event in archive.show("s").events if event.role == "system"] == [label]
+
+
 def test_a_leap_in_the_last_line_is_reported(archive):
     problems = ingest_line_by_line(archive, HEADER, said(0, "wombat"), said(50, "bilby"))
     assert problems == ["event 50 follows missing events, and waits for the next line"]

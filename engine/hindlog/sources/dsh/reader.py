@@ -13,6 +13,7 @@ from hindlog.sources.records import MAX_SEQ, Part, Request, SessionInfo
 
 NEWEST_VERSION = 4
 _HIGHEST_SEQ = MAX_SEQ // 2  # Leaves room for the events that one line packs.
+_AFTER_A_REPLY = ("tool/call", "step/end")
 _ROLES = {
     "user/message": "user",
     "steering/message": "user",
@@ -95,7 +96,7 @@ class DshReader(Streams):
     def _accept_out_of_turn(self, seq: int, record: Record) -> bool:
         expected = self.session.length
         if seq == expected + 1:
-            self._skip_to(seq)
+            self._skip_to(seq, record["type"])
             return True
         if seq < expected:
             self._report_skipped(seq)
@@ -113,7 +114,7 @@ class DshReader(Streams):
         if following < leap:
             self._report_skipped(leap)
             return
-        self._skip_to(leap)
+        self._skip_to(leap, self._leap.get("type"))
         block_start, self.block_start = self.block_start, Position(*self.state.leap_start)
         try:
             self.feed(self._leap)
@@ -121,18 +122,21 @@ class DshReader(Streams):
             self.report(f"event {leap} is not a record of this format")
         self.block_start = block_start
 
-    def _skip_to(self, seq: int) -> None:
+    def _skip_to(self, seq: int, following: object) -> None:
         expected = self.session.length
-        # A replacement always follows the event that announces it, so one lost event cannot hide both.
-        doubted = self.context.seqs if seq - expected > 1 else self._announced_for(expected)
+        doubted = self.context.seqs if seq - expected > 1 else self._replaceable_at(expected, following)
         doubted = sorted(set(doubted).intersection(self.context.seqs))
         self.context.doubt(doubted)
         missing = f"event {expected} is" if seq - expected == 1 else f"events {expected} to {seq - 1} are"
         self.report(f"{missing} missing" + (", so some labels are unknown" if doubted else ""))
         self.session.length = seq
 
-    def _announced_for(self, seq: int) -> list[int]:
-        return self.state.announced if self.state.announced_at == seq - 1 else []
+    def _replaceable_at(self, seq: int, following: object) -> list[int]:
+        """The event before announces a compaction or prune. A system prompt changes as a step begins."""
+        if self.state.announced_at == seq - 1:
+            return self.state.announced
+        before_reply = self.request and self.request.cut is None and following not in _AFTER_A_REPLY
+        return self.state.system_seqs if before_reply else []
 
     def _message(self, type_: str, seq: int, record: Record) -> None:
         data = record["data"]
@@ -155,7 +159,8 @@ class DshReader(Streams):
             if self.state.unapplied_summary == seq - 1:
                 self.retract(seq - 1)
         elif role == "system":
-            self.state.system_in_context = True
+            earlier = set(self.state.system_seqs).intersection(self.context.seqs)
+            self.state.system_seqs = [*sorted(earlier), seq]
 
     def _replace(self, seq: int, operation: Any, reason: str) -> None:
         seqs = self.context.seqs

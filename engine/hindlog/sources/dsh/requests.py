@@ -47,7 +47,7 @@ class Requests(DshLog):
         if texts := [text for text in block_texts(data["summary"]) if text]:
             self._log_only(seq, record, "assistant", [Part("summary", text) for text in texts])
             state.unapplied_summary = seq
-        system = self.context.seqs[:1] if state.system_in_context else []
+        system = self.context.seqs[:1] if state.system_seqs else []
         model = optional_string(data.get("model"))
         members = system + [member for member in state.announced if member not in system]
         request = Request(seq, "compaction", seq, model, state.header, members, _CLOSING_INSTRUCTION)

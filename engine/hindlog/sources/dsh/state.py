@@ -10,7 +10,7 @@ from hindlog.sources.records import Part, SessionInfo
 class DshState(State):
     header: int | None = None
     model: str | None = None
-    system_in_context: bool = False
+    system_seqs: list[int] = field(default_factory=list)  # The system messages in the context.
     inbox: dict[str, list[int]] = field(default_factory=dict)  # Undelivered message ids, and their events.
     announced: list[int] = field(default_factory=list)  # What the last event said is about to be replaced.
     announced_at: int = -1
