@@ -70,6 +70,15 @@ def test_one_lost_event_puts_the_system_prompt_in_doubt_only_where_it_could_chan
     assert [event.surface for event in archive.show("s").events if event.role == "system"] == [label]
 
 
+def test_a_waiting_leap_is_not_confused_with_a_skipped_one_of_the_same_seq(archive):
+    lines = lines_of(HEADER, said(9, "wombat"), said(0, "quoll"), said(9, "bilby"), said(10, "numbat"))
+    archive.ingest(path := write_log(dsh_root(), b"".join(lines[:-1])))
+    with path.open("ab") as file:
+        file.write(lines[-1])
+    archive.ingest(path)
+    assert (found(archive, "wombat"), found(archive, "bilby")) == ([], ["current"])
+
+
 def test_a_leap_in_the_last_line_is_reported(archive):
     problems = ingest_line_by_line(archive, HEADER, said(0, "wombat"), said(50, "bilby"))
     assert problems == ["event 50 follows missing events, and waits for the next line"]

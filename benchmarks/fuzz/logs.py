@@ -57,7 +57,7 @@ def _emptied(scratch: Path) -> Callable[[], Archive]:
 def _read_everything(archive: Archive) -> None:
     run("sessions")
     archive.search("pool")
-    for session in (each.id for each in archive.sessions()):
+    for session in (each.id for each in archive.sessions() if each.id.strip()):
         with suppress(InputError):  # Not every id can be typed.
             archive.session(session)
             run("show", "--", session)

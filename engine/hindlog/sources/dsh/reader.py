@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
+import xxhash
+
 from hindlog.sources.dsh.content import block_texts, message_parts
 from hindlog.sources.dsh.requests import Requests
-from hindlog.sources.dsh.streams import CHUNK_TYPES, Streams, seq_of
+from hindlog.sources.dsh.streams import CHUNK_TYPES, Streams
 from hindlog.sources.line_log import WRONG_SHAPE
 from hindlog.sources.lines import Position
 from hindlog.sources.reader import Record, count, optional_string, string
@@ -22,6 +24,13 @@ _ROLES = {
     "system/message": "system",
     "developer/message": "developer",
 }
+
+
+def _digest(record: Record) -> str:
+    try:
+        return xxhash.xxh3_64_hexdigest(repr(record).encode())
+    except RecursionError:
+        return ""
 
 
 class DshReader(Streams):
@@ -59,7 +68,7 @@ class DshReader(Streams):
         state = self.state
         if state.leap_seq is not None:
             records = records_from(Position(*state.leap_start))
-            self._leap = next((record for record in records if seq_of(record) == state.leap_seq), {})
+            self._leap = next((record for record in records if _digest(record) == state.leap_digest), {})
         self._resume_stream(records_from)
 
     def problems(self) -> list[str]:
@@ -102,6 +111,7 @@ class DshReader(Streams):
             self._report_skipped(seq)
         else:  # Believing one wrong seq would cost every event up to it.
             self._leap, self.state.leap_seq, self.state.leap_start = record, seq, list(self.block_start)
+            self.state.leap_digest = _digest(record)
         return False
 
     def _report_skipped(self, seq: int) -> None:

@@ -22,6 +22,7 @@ class DshState(State):
     stream_shown: bool = False
     leap_seq: int | None = None  # Of a line far ahead of its turn, until the next shows whether that is true.
     leap_start: list[int] = field(default_factory=list)
+    leap_digest: str = ""  # To find that line again: a skipped one near it may claim the same seq.
 
 
 class DshLog(LineReader[DshState]):

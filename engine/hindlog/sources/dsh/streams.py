@@ -20,7 +20,7 @@ class Streams(Requests):
         if state.stream_seq is not None:
             chunks: dict[int, Record] = {}  # By seq, since a line may come twice or out of turn.
             for record in records_from(Position(*state.stream_start)):
-                seq = seq_of(record)
+                seq = _seq_of(record)
                 if state.stream_seq <= seq < self.session.length and _is_chunk(record):
                     chunks[seq] = record
                     if len(chunks) >= state.stream_chunks and seq == max(chunks):
@@ -72,6 +72,6 @@ def _is_chunk(record: Record) -> bool:
     return record.get("type") in CHUNK_TYPES and "data" in record
 
 
-def seq_of(record: Record) -> int:
+def _seq_of(record: Record) -> int:
     seq = record.get("seq", record.get("seq0"))
     return seq if type(seq) is int else -1
