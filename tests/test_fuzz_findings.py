@@ -11,7 +11,7 @@ from hindlog.memory.audit.wording import tokens_of
 from hindlog.memory.documents import MAX_LINES, parse
 from hindlog.memory.entries import LIVE, MemoryFile, limiting_tags
 from hindlog.memory.snapshot.cutting import Body
-from hindlog.text.tokens import index_tokens, spaced
+from hindlog.text.tokens import fold, index_tokens, spaced
 from tests.helpers import dsh_root, dump, dump_of, found, frame, write_log
 
 HEADER = {"type": "session", "version": 4, "id": "s", "createdAt": 1}
@@ -121,6 +121,16 @@ def test_long_mixed_text_is_spaced_in_slices():
         tracemalloc.stop()
 
 
+@pytest.mark.parametrize("before", [0, 1, 3])
+@pytest.mark.parametrize("after", [0, 1, 3])
+def test_a_long_text_with_little_beyond_ascii_is_found(archive, before, after):
+    filler = "Plain words. " * 11_000
+    text = f"{filler * before}數據庫 Café {filler * after}wombat"
+    assert fold(text) == text.lower().replace("數據庫 café", "数据库 cafe")
+    assert ingest_line_by_line(archive, HEADER, said(0, text)) == []
+    assert found(archive, "数据库") == found(archive, '"cafe"') == found(archive, "wombat") == ["current"]
+
+
 def test_only_so_many_identifiers_of_one_text_are_split():
     tokens = index_tokens(" ".join(f"getItem{number}" for number in range(100_001))).split()
     assert b"Item99999" in tokens and b"getItem100000" in tokens and b"Item100000" not in tokens
@@ -146,6 +156,16 @@ def test_a_deeply_nested_tavern_state_is_kept_as_written(archive, tmp_path, dept
     write_log(folder / "archive/state", state.encode(), "current.json")
     archive.ingest(folder.parents[1])
     assert dump(archive)["texts"] == [state, "wombat"]
+
+
+def test_a_deeply_nested_tavern_date_is_no_date(archive, tmp_path):
+    folder = tmp_path / "workspace/keeper/one"
+    write_log(folder.parents[1], b'{"playthroughs": []}', "catalog.json")
+    write_log(folder, b"{}", "timeline.json")
+    floor = b'{"mes": "wombat", "send_date": %s}' % (b"[" * 1000 + b"]" * 1000)
+    write_log(folder / "archive/floors", floor, "0000.json")
+    archive.ingest(folder.parents[1])
+    assert dump(archive)["texts"] == ["wombat"]
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r", b"\r\n"])

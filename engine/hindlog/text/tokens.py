@@ -124,6 +124,8 @@ def _translate_non_ascii(text: str, table: dict[int, str]) -> str:
 
 
 def _translate_slice(text: str, table: dict[int, str]) -> str:
+    if text.isascii():
+        return text
     pieces = _NON_ASCII_RUN.split(text)
     pieces[1::2] = composed("\0".join(pieces[1::2])).translate(table).split("\0")
     return "".join(pieces)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from hindlog.sources.reader import MAX_PROBLEMS, count, iso_time, optional_string
+from hindlog.sources.reader import MAX_PROBLEMS, count, iso_time, optional_string, string
 from hindlog.sources.records import (
     CURRENT,
     LOG_ONLY,
@@ -185,6 +185,6 @@ def _add(session: SessionInfo, changes: Changes, event: Event, label: Label) -> 
 def _time(value: object) -> int:
     """SillyTavern has written epoch milliseconds, ISO times and `June 5, 2024 3:07pm`."""
     try:
-        return count(datetime.strptime(str(value), "%B %d, %Y %I:%M%p").timestamp() * 1000)
-    except (ValueError, OSError):
+        return count(datetime.strptime(string(value), "%B %d, %Y %I:%M%p").timestamp() * 1000)
+    except (TypeError, ValueError, OSError):
         return count(value) or iso_time(value)
