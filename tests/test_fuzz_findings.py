@@ -79,6 +79,13 @@ def test_a_waiting_leap_is_not_confused_with_a_skipped_one_of_the_same_seq(archi
     assert (found(archive, "wombat"), found(archive, "bilby")) == ([], ["current"])
 
 
+def test_a_leap_too_deep_to_find_again_is_skipped(archive):
+    deep = said(9, "wombat") | {"time": json.loads("[" * 300 + "]" * 300)}
+    problems = ingest_line_by_line(archive, HEADER, deep, said(10, "bilby"), said(11, "numbat"))
+    assert problems[0] == "event 9 comes again or out of order, and was skipped"
+    assert (found(archive, "wombat"), found(archive, "bilby")) == ([], ["current"])
+
+
 def test_a_leap_in_the_last_line_is_reported(archive):
     problems = ingest_line_by_line(archive, HEADER, said(0, "wombat"), said(50, "bilby"))
     assert problems == ["event 50 follows missing events, and waits for the next line"]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
+import orjson
 import xxhash
 
 from hindlog.sources.dsh.content import block_texts, message_parts
@@ -28,8 +29,8 @@ _ROLES = {
 
 def _digest(record: Record) -> str:
     try:
-        return xxhash.xxh3_64_hexdigest(repr(record).encode())
-    except RecursionError:
+        return xxhash.xxh3_64_hexdigest(orjson.dumps(record))
+    except orjson.JSONEncodeError:  # Nested too deeply.
         return ""
 
 
@@ -107,11 +108,12 @@ class DshReader(Streams):
         if seq == expected + 1:
             self._skip_to(seq, record["type"])
             return True
-        if seq < expected:
-            self._report_skipped(seq)
-        else:  # Believing one wrong seq would cost every event up to it.
+        if seq > expected and (digest := _digest(record)):
+            # Believing one wrong seq would cost every event up to it.
             self._leap, self.state.leap_seq, self.state.leap_start = record, seq, list(self.block_start)
-            self.state.leap_digest = _digest(record)
+            self.state.leap_digest = digest
+        else:
+            self._report_skipped(seq)
         return False
 
     def _report_skipped(self, seq: int) -> None:
