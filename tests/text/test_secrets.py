@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import string
 import time
 
@@ -9,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hindlog.text import secret_rules
 from hindlog.text.placeholders import PLACEHOLDER, reveal
 from hindlog.text.secret_rules import CONTEXT_RULES, SHAPE_RULES
 from hindlog.text.secrets import Masker
@@ -282,3 +284,15 @@ def test_passwords_in_sql_manifests_and_logins(form):
 )
 def test_ports_versions_and_lists_of_names_stay(text):
     assert masked(text) == text
+
+
+def test_no_rule_has_a_possessive_group_that_early_python_3_11_gets_wrong():
+    for rule in (*secret_rules.SHAPE_RULES, *secret_rules.CONTEXT_RULES):
+        openings = []
+        for token in re.finditer(
+            r"\\.|\[(?:\\.|[^\]])+\]|\(\?>|\(|\)((?:[*+?]|\{[\d,]+\})\+)?", rule.pattern
+        ):
+            if token[0].startswith("("):
+                openings.append(token[0])
+            elif token[0].startswith(")"):
+                assert openings.pop() == "(?>" or not token[1], rule.pattern

@@ -13,7 +13,7 @@ _HEAD_TAG = re.compile(
     r"|summary:[^\]]*)\]\s*"
 )
 _DATE = re.compile(r"\[(\d{4}-\d\d-\d\d)")
-_BRANCH_NAMES = r"(?:(?!\[branch:)[^\]\n])*+"  # Stopping at the next opening keeps a search linear.
+_BRANCH_NAMES = r"(?>(?!\[branch:)[^\]\n])*+"  # Stopping at the next opening keeps a search linear.
 _BRANCHES = re.compile(rf"\[branch:({_BRANCH_NAMES})\]")
 _LIST_MARKER = re.compile(r"(?:[-*+]|\d{1,9}[.)])\s+")
 

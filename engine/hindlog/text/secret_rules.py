@@ -3,6 +3,9 @@
 Patterns run on UTF-8 bytes, anchored where a trigger starts, and capture the group `secret`.
 That group never splits a character or a backslash escape and never unbalances double quotes,
 so text stays valid UTF-8 and JSON stays valid JSON.
+
+Write a possessive group as `(?>...)*+`. Before Python 3.11.5, as in Debian 12, `(?:...)*+` can
+keep the characters of a last round that failed, and secrets would go unmasked.
 """
 
 import re
@@ -58,7 +61,7 @@ _VARIABLE_FOR_A_SECRET = r"(?i:[a-z_]\w{0,30}(?:pass|password|pwd|_pw|secret|tok
 _PURPOSE_OF_A_KEY = r"(?i:(?:private|encryption|signing|master|app|account|auth|subscription).?key|auth$)"
 _LOCATION = r"^(?:~|\.\.?|[A-Za-z]:)[/\\]|^/(?![A-Za-z0-9+/=]{39,}$)|^[a-z]{2,12}://"
 _EXPRESSION = r"^[-!*&@:]*[A-Za-z_$][\w$]*+(?:[(\[<{]|(?:\??\.|->|::)[A-Za-z_])|^[(\[{=>|]|^[!*&:][A-Za-z_]+$"
-_WORDS = r"[-_.]*+(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+(?![a-z]))[-_.]*+(?:\d{1,3}+(?![^-_.A-Z])[-_.]*+)?)++"
+_WORDS = r"[-_.]*+(?>(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+(?![a-z]))[-_.]*+(?:\d{1,3}+(?![^-_.A-Z])[-_.]*+)?)++"
 
 
 def _could_be_secret(value: bytes) -> bool:
@@ -177,8 +180,8 @@ def _prefixed(kind: str, prefixes: str, rest: str, accepts: Callable[[Match], bo
     return Rule(kind, triggers, rf"{_WORD_START}(?P<secret>(?:{prefix}){rest})(?![A-Za-z0-9])", accepts)
 
 
-_BASE64 = r"(?:[A-Za-z0-9+/=]|\\/)"
-_BETWEEN_KEY_LINES = "(?:{}){{0,200}}+".format(
+_BASE64 = r"(?>[A-Za-z0-9+/=]|\\/)"
+_BETWEEN_KEY_LINES = "(?>{}){{0,200}}+".format(
     "|".join(
         (
             r"\s|\\{1,4}[nrt]",
@@ -186,14 +189,14 @@ _BETWEEN_KEY_LINES = "(?:{}){{0,200}}+".format(
             r"[\w./-]{1,80}[:-]\d{1,7}[:-]",  # grep's file name and line number
             r"[>#*'|,]|\+(?=\s)|-(?!-)",  # quoting, comments and diffs
             r'\\"|"\s{0,80}+\+?\s{0,80}+"',  # concatenated strings
-            r'",\s{0,80}+"(?=(?:[^"\n\\]|\\.){0,200}+"(?!\s*+:))',  # a list's next string, but no JSON key
+            r'",\s{0,80}+"(?=(?>[^"\n\\]|\\.){0,200}+"(?!\s*+:))',  # a list's next string, but no JSON key
             r'(?:Proc-Type|DEK-Info|Version|Comment|Charset): [^\n\\"]{0,120}+',
         )
     )
 )
 _PRIVATE_KEY = (
     rf'PRIVATE KEY(?: BLOCK)?-----(?:"(?=\n))?{_BETWEEN_KEY_LINES}'
-    rf"(?P<secret>{_BASE64}{{20,}}+(?:{_BETWEEN_KEY_LINES}{_BASE64}{{40,}}+)*+"
+    rf"(?P<secret>{_BASE64}{{20,}}+(?>{_BETWEEN_KEY_LINES}{_BASE64}{{40,}}+)*+"
     # A short line is part of the key only just before END, or where the text was cut.
     rf"(?:(?:{_BETWEEN_KEY_LINES}{_BASE64}++){{1,2}}(?={_BETWEEN_KEY_LINES}-{{5,6}}END)"
     rf'|{_BETWEEN_KEY_LINES}{_BASE64}++(?=\Z|"|\.\.\.|…))?)'
@@ -239,10 +242,10 @@ SHAPE_RULES = (
 # Separators end an unquoted value only where something else follows, since passwords hold them too.
 _BARE_CHARACTER = r"[^\x00-\x20\x7f-\xff\"'`\\,;&.)\]}<]"
 _INNER_PUNCTUATION = rf"(?:[.)\]}}]|[,;&](?![\w.-]{{1,40}}+[=:]))(?={_BARE_CHARACTER})"
-_BARE_VALUE = rf"{_BARE_CHARACTER}(?:{_BARE_CHARACTER}++|{_INNER_PUNCTUATION})*+"
+_BARE_VALUE = rf"{_BARE_CHARACTER}(?>{_BARE_CHARACTER}++|{_INNER_PUNCTUATION})*+"
 # A quote followed by one of ,:]} or a space closes a string, as in prompt("Password: ", hidden).
-_QUOTED_VALUE = r"(?![\s,:\]})])(?:(?!(?P=quote))(?:[^\n\"\\]|\\[^\n])){1,4096}+(?=(?P=quote))"
-_VALUE = rf"(?:[bu]?(?P<quote>\\?\"|['`]))?+(?P<secret>(?(quote){_QUOTED_VALUE}|{_BARE_VALUE}))"
+_QUOTED_VALUE = r"(?![\s,:\]})])(?>(?!(?P=quote))(?:[^\n\"\\]|\\[^\n])){1,4096}+(?=(?P=quote))"
+_VALUE = rf"(?>[bu]?(?P<quote>\\?\"|['`]))?+(?P<secret>(?(quote){_QUOTED_VALUE}|{_BARE_VALUE}))"
 _SPACE = r"[ \t]{0,40}+"
 _OPERATOR = (
     # After a quoted name only a quoted value: a bare one is a JSON number or a variable.
