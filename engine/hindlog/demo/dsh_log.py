@@ -3,23 +3,15 @@
 The demo, the tests and the benchmarks all get their logs from here.
 """
 
-import json
 import random
-import re
-import shutil
 import uuid
-import weakref
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 from typing import Any, NamedTuple
 
 import orjson
 
-from hindlog.compression import zstd
-
-Json = dict[str, Any]
+from hindlog.demo.dsh_file import EventLines, Json, json_line, log_path
 
 MODEL = {"provider": "deepseek-official", "model": "deepseek-v4-flash"}
 SYSTEM_PROMPT = "You are a careful coding agent. Read before you edit, and say what you changed."
@@ -29,8 +21,6 @@ PRUNE_MARKER = "\n\n[... middle pruned ...]\n\n"
 
 _BYTES_PER_TOKEN = 4
 _DELTA_CHARACTERS = 24
-_MAX_BYTES_IN_MEMORY = 16 << 20
-_CHECKSUMMED: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
 
 
 def tool_definition(name: str, description: str, *parameters: str) -> Json:
@@ -95,17 +85,12 @@ class DshLog:
         self._turn = self._step = 0
         self._in_turn = self._in_step = self._has_system_message = False
         self._header_reason: str | None = "initial"
-        # Event lines spill to disk, so a log may be far larger than memory.
-        self._lines = SpooledTemporaryFile(_MAX_BYTES_IN_MEMORY)  # noqa: SIM115
-        weakref.finalize(self, self._lines.close)
-        self._lines_end = 0
-        self._batch_bounds = [0]
-        self._saved_batches: dict[Path, int] = {}
+        self._lines = EventLines()
 
     @property
     def size(self) -> int:
         """Bytes of log lines so far, before compression."""
-        return len(_line(self.header)) + self._lines_end
+        return len(json_line(self.header)) + self._lines.size
 
     @property
     def context(self) -> list[int]:
@@ -119,10 +104,9 @@ class DshLog:
     def event(self, type: str, data: Mapping[str, Any], **envelope: Any) -> int:
         """Write any event as given, valid or not."""
         seq = self.next_seq
-        line = _line({"type": type, "seq": seq, "time": self.clock, "data": data, **envelope})
-        self._fold(_Node(seq, type, self._lines_end, len(line)), envelope.get("surfaceOp"))
-        self._lines.write(line)
-        self._lines_end += len(line)
+        line = json_line({"type": type, "seq": seq, "time": self.clock, "data": data, **envelope})
+        self._fold(_Node(seq, type, self._lines.size, len(line)), envelope.get("surfaceOp"))
+        self._lines.append(line)
         self.next_seq += 1
         self.clock += 1
         return seq
@@ -168,7 +152,7 @@ class DshLog:
         block = {"type": "tool-call", "id": call_id, **call}
         self._assistant([*_spoken(text, reasoning), block], finish="tool-calls")
         call_seq = self.event("tool/call", {**self._position, "callId": call_id, **call})
-        self._end_batch()
+        self._lines.end_batch()
         message = self._message("tool", [_text(output)], {"kind": "tool", "callId": call_id})
         message |= {"toolCallId": call_id, "isError": is_error}
         data = {**self._position, "message": message, **({"meta": meta} if meta else {})}
@@ -196,7 +180,7 @@ class DshLog:
         identity = {"compactionId": self._new_id()}
         bracket = {**identity, "turn": self._turn if self._in_turn else None}
         start_seq = self.event("compaction/start", bracket)
-        self._end_batch()
+        self._lines.end_batch()
         blocks = [_text(summary)]
         details = {"summary": blocks, "rawOutput": blocks, "llmStreamCall": True, "maxTokens": 8192}
         summary_seq = self.event(
@@ -213,7 +197,7 @@ class DshLog:
     def prune(self, seq: int) -> int:
         """Replace the tool result `seq` with its head and tail: at most its first and last quarters."""
         node = self._context[self.context.index(seq)]
-        data = orjson.loads(self._read(node.offset, node.size))["data"]
+        data = orjson.loads(self._lines.read(node.offset, node.size))["data"]
         text = data["message"]["content"][0]["text"]
         quarter = len(text) // 4
         head, tail = text[: min(quarter, 4096)], text[len(text) - min(quarter, 1024) :]
@@ -232,17 +216,14 @@ class DshLog:
         if self._in_turn:
             self.event("turn/end", {"turn": self._turn, "reason": {"kind": "completed"}})
             self._in_turn = False
-            self._end_batch()
+            self._lines.end_batch()
 
     def fork(self, new_id: str, *, subagent: bool = False) -> "DshLog":
         """A new session that inherits everything so far."""
         self.end_turn()
-        self._end_batch()
         child = self._child(new_id, subagent=subagent)
         child.header["isSeeded"] = True
-        self._lines.seek(0)
-        shutil.copyfileobj(self._lines, child._lines)
-        child._lines_end, child._batch_bounds = self._lines_end, self._batch_bounds.copy()
+        child._lines = self._lines.copy()
         child._context, child._has_system_message = self._context.copy(), self._has_system_message
         child._turn, child.next_seq = self._turn, self.next_seq
         child._header_reason = "initial" if self._header_reason == "initial" else "resume"
@@ -258,17 +239,12 @@ class DshLog:
         return child
 
     def to_bytes(self, compressed: bool = True) -> bytes:
-        return b"".join(self._frames(None, compressed))
+        return b"".join(self._lines.frames(self.header, compressed))
 
     def save(self, root: Path, compressed: bool = True) -> Path:
         """Write the log where DSH would under `root`. Saving there again appends only what is new."""
-        name = "session.v4.jsonl.zstd" if compressed else "session.v4.jsonl"
-        path = root / _project_folder(self.cwd) / _escape(self.id) / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        saved = self._saved_batches.get(path) if path.exists() else None
-        with path.open("wb" if saved is None else "ab") as file:
-            file.writelines(self._frames(saved, compressed))
-        self._saved_batches[path] = len(self._batch_bounds) - 1
+        path = log_path(root, self.cwd, self.id, compressed)
+        self._lines.save(path, self.header, compressed)
         return path
 
     @property
@@ -322,7 +298,7 @@ class DshLog:
             if self._header_reason == "initial":
                 self.event("request/context", {**MODEL, "contextWindow": 1_000_000})
             self._header_reason = None
-        self._end_batch()  # DSH flushes before each model request
+        self._lines.end_batch()  # DSH flushes before each model request
         usage = self._usage(blocks)
         message = self._message("assistant", blocks, {"kind": "model", **MODEL})
         stream = _stream(blocks, usage, finish, self.clock)
@@ -346,36 +322,6 @@ class DshLog:
             seqs, first, last = self.context, operation.get("startSeq"), operation.get("endSeq")
             if first in seqs and last in seqs:  # a test may name a missing endpoint on purpose
                 self._context[seqs.index(first) : seqs.index(last) + 1] = [node]
-
-    def _end_batch(self) -> None:
-        if self._lines_end > self._batch_bounds[-1]:
-            self._batch_bounds.append(self._lines_end)
-
-    def _read(self, offset: int, size: int) -> bytes:
-        self._lines.seek(offset)
-        data = self._lines.read(size)
-        self._lines.seek(self._lines_end)
-        return data
-
-    def _frames(self, saved_batches: int | None, compressed: bool) -> Iterator[bytes]:
-        compressor = zstd.ZstdCompressor(options=_CHECKSUMMED)
-        for batch in self._batches(saved_batches):
-            yield compressor.compress(batch, compressor.FLUSH_FRAME) if compressed else batch
-
-    def _batches(self, saved_batches: int | None) -> Iterator[bytes]:
-        self._end_batch()
-        if saved_batches is None:
-            yield _line(self.header)
-        bounds = self._batch_bounds[saved_batches:]
-        for start, end in pairwise(bounds):
-            yield self._read(start, end - start)
-
-
-def _line(record: Json) -> bytes:
-    try:
-        return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
-    except orjson.JSONEncodeError:  # JavaScript writes lone surrogates, which orjson refuses
-        return json.dumps(record, separators=(",", ":")).encode() + b"\n"
 
 
 def _text(text: str) -> Json:
@@ -424,15 +370,3 @@ def _stream(blocks: list[Json], usage: Json, finish: str, time: int) -> list[Jso
             chunk("block-end", index=index, block=block),
         ]
     return [*stream, chunk("usage", usage=usage), chunk("finish", reason={"kind": finish})]
-
-
-def _escape(name: str) -> str:
-    def as_utf16_units(match: re.Match[str]) -> str:
-        return "~" + match[0].encode("utf-16-be", "surrogatepass").hex("~", 2).upper()
-
-    return re.sub(r"[^A-Za-z0-9._-]", as_utf16_units, name)
-
-
-def _project_folder(cwd: str) -> str:
-    name = _escape(re.sub(r"[/\\:]+", "-", cwd)).lstrip("-")
-    return f"--{name[:251] or 'root'}--"
