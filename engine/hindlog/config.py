@@ -201,6 +201,8 @@ def find_faults(values: dict[str, Any], schema: type[Section]) -> dict[str, str]
 
     from pydantic import TypeAdapter, ValidationError
 
+    from hindlog import plain
+
     faults = {}
     try:
         TypeAdapter(schema).validate_json(json.dumps(values, default=lambda _date: None))
@@ -211,9 +213,7 @@ def find_faults(values: dict[str, Any], schema: type[Section]) -> dict[str, str]
                 "no such setting" if fault["type"] == "unexpected_keyword_argument" else fault["msg"]
             )
     for entry in entries(schema()):
-        given: Any = values
-        for step in entry.key.split("."):
-            given = given.get(step) if isinstance(given, dict) else None
+        given = plain.field(values, *entry.key.split("."))
         if given is not None and entry.key not in faults:
             for item in given if isinstance(given, list) else [given]:
                 if broken := _broken_limit(item, entry.about):

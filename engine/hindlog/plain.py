@@ -1,4 +1,4 @@
-"""Results as plain JSON values."""
+"""Plain JSON values: made from results, and looked into."""
 
 import json
 import re
@@ -22,3 +22,10 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     return value.hex() if isinstance(value, bytes) else value
+
+
+def field(value: object, *keys: str) -> Any:
+    """What lies under these keys, or None if any step is missing or no object."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from hindlog.archive.ingesting.encoding import Encoder
 from hindlog.archive.ingesting.policy import Policy
-from hindlog.archive.text_store import delete_unused, set_meta, store_texts
+from hindlog.archive.text_store import delete_unused, secret_originals, set_meta, store_secrets, store_texts
 from hindlog.archive.texts import CALL, CLASS_MASK, HIDDEN, bulk_unpacker
 from hindlog.database import BUSY_SECONDS
 from hindlog.text.placeholders import OPENING, reveal
@@ -16,7 +16,7 @@ _READER_PATIENCE_MS = 3000
 
 def revealed_texts(db: sqlite3.Connection) -> Iterator[tuple[int, str, str]]:
     """Every text's id, its stored form, and that with its secrets put back."""
-    originals = dict(db.execute("SELECT placeholder, original FROM secrets"))
+    originals = secret_originals(db)
     unpack = bulk_unpacker()
     for text_id, body in db.execute("SELECT id, body FROM texts WHERE id <= (SELECT max(id) FROM texts)"):
         stored = unpack(body)
@@ -36,12 +36,12 @@ def scrub_again(db: sqlite3.Connection, policy: Policy, only: set[int] | None = 
             new_id = store_texts(db, [new.digest], [new])[new.digest]
             db.execute("UPDATE parts SET text_id = ? WHERE text_id = ?", (new_id, text_id))
             replaced.append(text_id)
-    originals = dict(db.execute("SELECT placeholder, original FROM secrets"))
+    originals = secret_originals(db)
     for table, column, row_id, line in list(_short_lines(db)):
         if (scrubbed := encoder.scrubber.scrub_text(reveal(line, originals))) != line:
             db.execute(f"UPDATE {table} SET {column} = ? WHERE id = ?", (scrubbed, row_id))
             set_meta(db, "residue", "pages")
-    db.executemany("INSERT OR IGNORE INTO secrets VALUES (?, ?)", encoder.scrubber.take_secrets())
+    store_secrets(db, encoder.scrubber.take_secrets())
     delete_unused(db, replaced)
     if replaced:
         set_meta(db, "residue", "pages")

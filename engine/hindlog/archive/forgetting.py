@@ -12,7 +12,7 @@ from hindlog.archive.ingesting.copies import delete_session
 from hindlog.archive.ingesting.policy import FOR_EVER, Policy, load_policy
 from hindlog.archive.keys import session_range, within_session
 from hindlog.archive.references import short_name
-from hindlog.archive.text_store import delete_unused, set_meta
+from hindlog.archive.text_store import delete_unused, secret_originals, set_meta
 from hindlog.config import load_settings
 from hindlog.database import transaction
 from hindlog.errors import InputError
@@ -82,7 +82,7 @@ def forget(db: sqlite3.Connection, home: Path, selection: Selection) -> Forgetti
 
 def _checked_text(db: sqlite3.Connection, text: str) -> str:
     """A placeholder stands for its secret."""
-    text = reveal(text.strip(), dict(db.execute("SELECT placeholder, original FROM secrets")))
+    text = reveal(text.strip(), secret_originals(db))
     encoded = text.encode("utf-8", "replace")
     if len(encoded) < SHORTEST_TEXT or text.lower() in FORGOTTEN:
         raise InputError(f"Give a text of at least {SHORTEST_TEXT} bytes that is no part of {FORGOTTEN}.")

@@ -22,6 +22,14 @@ def set_meta(db: sqlite3.Connection, key: str, value: object) -> None:
     db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
 
 
+def secret_originals(db: sqlite3.Connection) -> dict[str, str]:
+    return dict(db.execute("SELECT placeholder, original FROM secrets"))
+
+
+def store_secrets(db: sqlite3.Connection, secrets: Iterable[Sequence[str]]) -> None:
+    db.executemany("INSERT OR IGNORE INTO secrets VALUES (?, ?)", secrets)
+
+
 def store_texts(db: sqlite3.Connection, digests: Iterable[bytes], texts: Sequence[Any]) -> dict[bytes, int]:
     """Store those of `texts` that are new, and give the id of every one of `digests`."""
     ids: dict[bytes, int] = {}

@@ -17,7 +17,7 @@ def forget_everywhere(archive: Archive, dry_run: bool = False, **chosen: Any) ->
     if (archive.home / "steward.db").exists():
         if not dry_run:
             archive.forget(**chosen, dry_run=True)  # It refuses a bad choice before anything is erased.
-        full_id = chosen.get("session") and archive.show(chosen["session"], summaries=True).session
+        full_id = chosen.get("session") and archive.session(chosen["session"]).id
         with Steward(archive.home, project=None) as steward:
             records = steward.forget(**chosen | {"session": full_id}, dry_run=dry_run)
     if records and not dry_run:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from hashlib import sha1
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,15 +12,13 @@ import sqlalchemy as sa
 from hindlog.config import HistorySettings
 from hindlog.files import TEMPORARY_FILES, write_atomically
 from hindlog.memory.ledger import Ledger, now
-from hindlog.memory.pending import id_of
+from hindlog.memory.pending import DAY, id_of
 from hindlog.memory.proposals import UNFINISHED, load, record_event
 from hindlog.paths import is_within
 from hindlog.sources.names import REMOVED_FOLDER
 from hindlog.text.redaction import redact
 from hindlog.text.scrubbing import FORGOTTEN
 from hindlog.text.tokens import fold
-
-DAY = 86_400_000
 
 
 class HistoryEvent(NamedTuple):
@@ -50,12 +49,16 @@ def events(ledger: Ledger, db: sa.Connection, limit: int | None) -> list[History
 
 def removed(ledger: Ledger, db: sa.Connection, words: str = "") -> list[Removed]:
     rows = db.execute(sa.select(ledger.removed).order_by(ledger.removed.c.id.desc()))
-    wanted = fold(words).split()
-    return [
+    entries = (
         Removed(row.time, id_of(row.proposal_id), row.op, row.target, row.project, row.text, row.reason)
         for row in rows
-        if all(word in fold(f"{row.text} {row.reason}") for word in wanted)
-    ]
+    )
+    return holding_words(entries, words)
+
+
+def holding_words(entries: Iterable[Removed], words: str) -> list[Removed]:
+    wanted = fold(words).split()
+    return [each for each in entries if all(word in fold(f"{each.text} {each.reason}") for word in wanted)]
 
 
 def retain(ledger: Ledger, db: sa.Connection, settings: HistorySettings) -> None:

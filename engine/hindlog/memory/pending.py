@@ -23,13 +23,17 @@ def now() -> int:
     return int(time.time() * 1000)
 
 
+def age_in_days(created: int) -> int:
+    return max(0, now() - created) // DAY
+
+
 def id_of(number: int) -> str:
     return f"p{number:04}"
 
 
 def pending_proposals(db: sqlite3.Connection) -> list[Pending]:
     rows = db.execute("SELECT id, summary, created FROM proposals WHERE status = 'pending' ORDER BY id")
-    return [Pending(id_of(n), summary, made, max(0, now() - made) // DAY) for n, summary, made in rows]
+    return [Pending(id_of(n), summary, made, age_in_days(made)) for n, summary, made in rows]
 
 
 def describe_pending(pending: list[Pending]) -> str:

@@ -6,12 +6,11 @@ from typing import NamedTuple
 from hindlog.memory.audit.coverage import uncovered
 from hindlog.memory.diffs import Span, diff
 from hindlog.memory.entries import Entry, MemoryFile, limiting_tags, split_head
-from hindlog.memory.history import Removed
-from hindlog.memory.pending import DAY, now
+from hindlog.memory.history import Removed, holding_words
+from hindlog.memory.pending import age_in_days
 from hindlog.memory.proposals import Operation, Proposal, Survivor
 from hindlog.text.placeholders import PLACEHOLDER
 from hindlog.text.redaction import redact
-from hindlog.text.tokens import fold
 
 Shown = Callable[[str], str]
 
@@ -73,7 +72,7 @@ def listed(proposal: Proposal) -> Listed:
         redact(proposal.summary),
         proposal.source,
         proposal.created,
-        max(0, now() - proposal.created) // DAY,
+        age_in_days(proposal.created),
         len(proposal.ops),
         list(dict.fromkeys(op.op for op in proposal.ops)),
         list(dict.fromkeys(op.file.target for op in proposal.ops)),
@@ -85,8 +84,7 @@ def listed(proposal: Proposal) -> Listed:
 def masked_removed(entries: Iterable[Removed], words: str) -> list[Removed]:
     """The words are looked for again after masking, or a search could spell out a secret."""
     masked = (each._replace(text=redact(each.text), reason=redact(each.reason)) for each in entries)
-    wanted = fold(words).split()
-    return [each for each in masked if all(word in fold(f"{each.text} {each.reason}") for word in wanted)]
+    return holding_words(masked, words)
 
 
 def review(proposal: Proposal, reveal: bool = False) -> Review:

@@ -163,8 +163,12 @@ class LineLog:
 
 def records_from(file: BinaryIO, path: str, start: Position) -> Iterator[Record]:
     """The sound records after `start`, for a second look at lines whose faults are already reported."""
+    return (record for record, _ in sized_records_from(file, path, start))
+
+
+def sized_records_from(file: BinaryIO, path: str, start: Position) -> Iterator[tuple[Record, int]]:
     for block in read_blocks(file, path, start):
         for line in block.lines:
             with suppress(ValueError):
                 if isinstance(record := parse_line(line), dict):
-                    yield record
+                    yield record, len(line)

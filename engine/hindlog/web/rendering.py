@@ -38,6 +38,9 @@ class Visit:
             raise InputError(f"`{name}` must be a whole number.")
         return int(text) if text else None
 
+    def page_number(self) -> int:
+        return max(1, self.number("page") or 1)
+
     def link(self, **changed: object) -> str:
         """This page's address with some parameters changed. An empty value takes one away."""
         parameters = {name: self.text(name) for name in self.request.args} | changed

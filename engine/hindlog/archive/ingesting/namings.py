@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from hindlog.archive.ingesting.encoding import Encoder
 from hindlog.archive.ingesting.policy import Policy
+from hindlog.archive.text_store import store_secrets
 from hindlog.sources.formats import read_namings
 from hindlog.sources.records import Naming
 
@@ -43,7 +44,7 @@ def apply_namings(db: sqlite3.Connection, policy: Policy) -> int:
                     " WHERE id = ?4 AND title_rank <= ?3 AND title IS NOT ?1",
                     (encoder.one_line(naming.title.text), *naming.title[1:], session_id),
                 ).rowcount
-    db.executemany("INSERT OR IGNORE INTO secrets VALUES (?, ?)", encoder.scrubber.take_secrets())
+    store_secrets(db, encoder.scrubber.take_secrets())
     return renamed
 
 

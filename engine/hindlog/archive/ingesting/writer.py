@@ -6,7 +6,7 @@ import sqlite3
 from hindlog.archive.ingesting.copies import delete_session, drop_redundant_parts
 from hindlog.archive.ingesting.encoding import Piece
 from hindlog.archive.keys import event_id
-from hindlog.archive.text_store import store_texts
+from hindlog.archive.text_store import store_secrets, store_texts
 from hindlog.sources.records import SessionInfo
 
 
@@ -101,7 +101,7 @@ class Writer:
         for seq in piece.retractions:
             self._retract(base + seq)
         ids = store_texts(db, (part[-1] for part in piece.parts), piece.texts)
-        db.executemany("INSERT OR IGNORE INTO secrets VALUES (?, ?)", piece.secrets)
+        store_secrets(db, piece.secrets)
         db.executemany(f"INSERT INTO events VALUES ({base} + ?{', ?' * 8})", piece.events)
         db.executemany(
             "INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?)",

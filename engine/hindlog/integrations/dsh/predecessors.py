@@ -14,6 +14,7 @@ from hindlog.integrations.dsh import patches
 from hindlog.memory.facade import Steward
 from hindlog.memory.stores import evolve_directory
 from hindlog.paths import absolute, agent_home
+from hindlog.plain import field
 
 STEWARD, SNAPSHOT = "dsh-memory-steward", "dsh-memory-snapshot"
 CLASHES = {
@@ -74,7 +75,7 @@ def installed(profile: str | None = None) -> dict[str, Installed]:
     ids = {name: name for name in CLASHES} | {name.removeprefix("dsh-"): name for name in CLASHES}
     for folder in (*folders, dsh):
         with suppress(InputError):
-            bundles = str(_dig(_read_json(folder / "package.json"), "dsh.profile.bundles"))
+            bundles = str(field(_read_json(folder / "package.json"), "dsh", "profile", "bundles"))
             found |= {
                 name: Installed(folder / "package.json", {}, True) for name in CLASHES if name in bundles
             }
@@ -138,7 +139,7 @@ def _steward_items(row: dict[str, Any], home: Path, store: Path, saved: dict[str
     if config.get("autoCheck") is False or config.get("nudge") is False:
         yield from _settings(home, {"manual": True}, {"manual": "memory.manual"})
     for track in _TRACKS:
-        if (baseline := _dig(config, f"baseline.{track}")) is not None:
+        if (baseline := field(config, "baseline", track)) is not None:
             yield Item(f"the baseline of {track}", partial(_take_baseline, home, store, track, baseline))
 
 
@@ -146,7 +147,7 @@ def _settings(home: Path, config: dict[str, Any], keys: dict[str, str]) -> Itera
     file = ConfigFile(home)
     present = {shown.key: shown for shown in file.show()}
     for old, key in keys.items():
-        value, shown = _dig(config, old), present[key]
+        value, shown = field(config, *old.split(".")), present[key]
         if value in (None, shown.default, shown.value):
             continue
         description = f"{key} = {json.dumps(value, ensure_ascii=False)}"
@@ -163,7 +164,7 @@ def _take_baseline(home: Path, store: Path, track: str, baseline: object) -> Non
     from hindlog.memory.adopting import adopt_baseline
 
     with Steward(home, directory=store, project=None) as steward:
-        figures = _dig(baseline, "entries"), _dig(baseline, "bytes")
+        figures = field(baseline, "entries"), field(baseline, "bytes")
         adopt_baseline(steward.ledger, steward.inventory(), track, *figures)
 
 
@@ -172,14 +173,14 @@ def _proposal_items(home: Path, store: Path, saved: dict[str, Any]) -> Iterator[
     if not isinstance(queue, list):
         raise InputError("its items are not a list")
     for old in queue:
-        if _dig(old, "status") == "pending":
+        if field(old, "status") == "pending":
             yield Item(f"the proposal {old.get('id')}", partial(_take_proposal, home, store, old))
 
 
 def _take_proposal(home: Path, store: Path, old: dict[str, Any]) -> None:
     ops = old.get("ops")
     if isinstance(ops, list):
-        ops = [{key: _dig(op, key) or None for key in ("op", "target", "match", "content")} for op in ops]
+        ops = [{key: field(op, key) or None for key in ("op", "target", "match", "content")} for op in ops]
     origin = f"From {STEWARD} ({old.get('id')}, {old.get('createdAt')})."
     proposal = {"summary": old.get("summary"), "reason": f"{old.get('reason') or ''} {origin}", "ops": ops}
     with Steward(home, directory=store, project=None) as steward:
@@ -205,10 +206,4 @@ def _read_json(path: Path) -> dict[str, Any]:
         raise InputError(f"cannot read {path}: {error}") from error
     if not isinstance(value, dict):
         raise InputError(f"{path} holds no JSON object")
-    return value
-
-
-def _dig(value: Any, dotted: str) -> Any:
-    for key in dotted.split("."):
-        value = value.get(key) if isinstance(value, dict) else None
     return value

@@ -8,8 +8,8 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from hindlog.sources.frames import BadFrame
-from hindlog.sources.line_log import records_from
-from hindlog.sources.lines import Position, parse_line, read_blocks
+from hindlog.sources.line_log import records_from, sized_records_from
+from hindlog.sources.lines import Position
 from hindlog.sources.reader import Record, count
 
 MAX_BASES = 1000
@@ -69,11 +69,7 @@ def is_header(record: Record) -> bool:
 def base_records(path: str) -> Iterator[tuple[Record, int]]:
     """Each sound record and its size. The base's own reading reports its faults."""
     with suppress(OSError, BadFrame), open(path, "rb", buffering=0) as file:
-        for block in read_blocks(file, path, Position()):
-            for line in block.lines:
-                with suppress(ValueError):
-                    if isinstance(record := parse_line(line), dict):
-                        yield record, len(line)
+        yield from sized_records_from(file, path, Position())
 
 
 def _header(path: str) -> Record:

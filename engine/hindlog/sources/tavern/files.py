@@ -5,6 +5,7 @@ import stat
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hindlog.plain import field
 from hindlog.sources.lines import parse_line
 from hindlog.sources.names import tavern_catalog
 from hindlog.sources.reader import Record, count, optional_string
@@ -60,12 +61,6 @@ class Files:
         """Where the file lies if no link is on the way down from the workspace."""
         workspace = os.path.realpath(self.folder.parent.parent)
         return os.path.normpath(os.path.join(workspace, self.folder.parent.name, self.folder.name, name))
-
-
-def field(value: object, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def records(value: object) -> list[Record]:

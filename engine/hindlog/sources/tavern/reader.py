@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from hindlog.plain import field
 from hindlog.sources.reader import MAX_PROBLEMS, count, iso_time, optional_string, string
 from hindlog.sources.records import (
     CURRENT,
@@ -23,7 +24,7 @@ from hindlog.sources.records import (
     SessionInfo,
     Title,
 )
-from hindlog.sources.tavern.files import MAX_FILE_BYTES, Files, field, identify, records
+from hindlog.sources.tavern.files import MAX_FILE_BYTES, Files, identify, records
 
 _FLOOR_NAME = re.compile(r"(\d{1,8})\.json")
 _FLOORS_AT_ONCE = 500

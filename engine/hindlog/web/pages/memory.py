@@ -27,7 +27,7 @@ def _steward_page(function: Callable[[Visit, Steward], Response]) -> Callable[..
 
 def _paged(visit: Visit, items: Sequence[Any]) -> tuple[Sequence[Any], dict[str, Any]]:
     """This page's items, and what the pager needs."""
-    number = max(1, visit.number("page") or 1)
+    number = visit.page_number()
     end = number * _PAGE
     return items[end - _PAGE : end], {"number": number, "more": len(items) > end}
 

@@ -71,7 +71,7 @@ def _render(
 
 def _page_of(visit: Visit, items: int, size: int) -> tuple[int, int]:
     """The page that was asked for, and the number of pages."""
-    number, pages = max(1, visit.number("page") or 1), max(1, -(-items // size))
+    number, pages = visit.page_number(), max(1, -(-items // size))
     if number > pages:
         raise NotFoundError(f"There is no page {number}; the last is {pages}.")
     return number, pages

@@ -25,7 +25,7 @@ class Choice(NamedTuple):
 
 @page
 def search(visit: Visit) -> Response:
-    query, number = visit.text("q"), max(1, visit.number("page") or 1)
+    query, number = visit.text("q"), visit.page_number()
     options: dict[str, Any] = {name: visit.text(name) or None for name in FILTERS}
     options |= {name: bool(visit.text(name)) for name in ("regex", "by_session")}
     start, status = (number - 1) * _PAGE, 200

@@ -8,7 +8,7 @@ _PAGE = 100
 
 @page
 def sessions(visit: Visit) -> Response:
-    number = max(1, visit.number("page") or 1)
+    number = visit.page_number()
     chosen = {name: visit.text(name) or None for name in ("agent", "project", "since", "until")}
     by_character = chosen["agent"] == "tavern"
     found = visit.archive.sessions(**chosen, limit=_PAGE + 1, offset=(number - 1) * _PAGE)
